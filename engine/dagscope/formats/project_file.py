@@ -24,7 +24,7 @@ from dagscope.models.scenario import Scenario
 from dagscope.queries.effect_options import EffectOptions
 
 SUFFIX = ".dagscope"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 8 << 30  # Unpacked.
 _MANIFEST, _DATA = "project.json", "data/"
 _PARTS = [field.name for field in fields(Project) if field.name != "data"]

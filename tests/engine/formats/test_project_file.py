@@ -77,7 +77,7 @@ def test_a_damaged_file_is_refused_by_name_or_read_whole(project, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "saved by a newer DAGscope"),
+        ({"version": VERSION + 1}, "saved by a newer DAGscope"),
         ({"shown_run": 3}, "no search number 3"),
         (
             {"drawing": {"kind": "dag", "nodes": [], "edges": [{"edge": ["A", "-->", "B"]}]}},
