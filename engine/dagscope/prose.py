@@ -1,6 +1,7 @@
 """Small pieces of the sentences in which results say themselves."""
 
 from collections.abc import Iterable
+from math import floor, isfinite, log10
 
 
 def listed(names: Iterable[str], none: str = "nothing", most: int = 8) -> str:
@@ -21,3 +22,28 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def capitalised(text: str) -> str:
     """Raise the first letter. Unlike `str.capitalize`, it leaves the names that follow alone."""
     return text[:1].upper() + text[1:]
+
+
+def figure(value: float, width: float = 0, digits: int = 3) -> str:
+    """Write so many digits, or as many as show a difference of a tenth of `width`."""
+    if not isfinite(value):
+        return "∞" if value > 0 else "−∞" if value < 0 else "–"
+    size = abs(value) or 1
+    precise = 1e-9 * size < width < 1e3 * size
+    places = digits - 1 - floor(log10(width * 3 if precise else size))
+    if places > 7 or size >= 1e12:
+        return f"{value:.{digits}g}".replace("-", "−")
+    return f"{round(value, places):z,.{max(places, 0)}f}".replace("-", "−") if value else "0"
+
+
+def percent(share: float) -> str:
+    """Only what is impossible reads 0%, and only what is certain 100%."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1 - 1e-12:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share <= 0.999 else f"{share:.0%}"
+
+
+def p_value_text(p_value: float, least: float = 0.0001) -> str:
+    return f"p < {least:g}" if p_value < least else f"p = {p_value:.2g}"

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.constraints.constraint import Gap, Measurement
 from dagscope.constraints.families import Family, chosen
 from dagscope.constraints.sample import Sample, sample_for
 from dagscope.constraints.verdict import Check, ModelCheck
 from dagscope.data.choices import TESTS, require_option
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats
 from dagscope.data.threads import one_blas_thread
 from dagscope.errors import QueryError
 from dagscope.graph.graph import Graph, Names

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chndtr, chndtrinc, ndtri
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 
 Z95 = float(ndtri(0.975))
 _LARGE = 1e4  # From here on the root of χ² is as good as normal, and the inverse is slow.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dagscope.arrays import Floats, Ints
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Floats, Ints
 
 _BLOCK = 1 << 21  # Numbers held at once.
 

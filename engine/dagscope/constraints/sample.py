@@ -8,9 +8,10 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from dagscope.arrays import Floats
 from dagscope.constraints.constraint import Gap
 from dagscope.data.dataset import Data, Dataset
-from dagscope.data.encoding import FEW_LEVELS, Encoded, Floats, encode
+from dagscope.data.encoding import FEW_LEVELS, Encoded, encode
 from dagscope.data.matching import for_graph
 from dagscope.errors import DataError, LimitError
 from dagscope.graph.edge import Witness

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtr
 
+from dagscope.arrays import Floats, Ints
 from dagscope.constraints.constraint import Constraint, Gap, Measurement, Scope
 from dagscope.constraints.effects import Z95, association
 from dagscope.constraints.maths import Maths, words
@@ -13,7 +14,6 @@ from dagscope.constraints.moments import Moments
 from dagscope.constraints.sample import FEWEST_ROWS, Sample, sample_for
 from dagscope.constraints.tetrads import Tetrad, listed_tetrads, nonredundant, tetrads_to_test
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats, Ints
 from dagscope.data.threads import one_blas_thread
 from dagscope.errors import DataError, QueryError
 from dagscope.graph.edge import Witness

@@ -7,11 +7,10 @@ from functools import cached_property
 
 from dagscope.constraints.constraint import Constraint, Gap
 from dagscope.constraints.families import FAMILIES
-from dagscope.data.choices import p_value_text
 from dagscope.graph.conversion import as_kind
 from dagscope.graph.edge import Edge, Witness
 from dagscope.graph.graph import Graph
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 REPAIRABLE = ("dag", "admg", "undirected")
 _FAINT = 0.05  # A correlation below this is seldom of any consequence.

@@ -11,12 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
+from dagscope.arrays import Floats
 from dagscope.constraints.constraint import Gap, Measurement, Scope
 from dagscope.constraints.effects import association
 from dagscope.constraints.moments import Moments
 from dagscope.constraints.sample import MAX_CELLS, Sample
 from dagscope.constraints.verma import Verma, listed_vermas
-from dagscope.data.encoding import Floats
 from dagscope.errors import DataError, LimitError
 from dagscope.graph.bits import members, step
 from dagscope.graph.graph import Graph

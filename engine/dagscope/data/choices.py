@@ -47,7 +47,3 @@ class Choice:
 def require_option(value: str, options: dict[str, Option], noun: str) -> None:
     if value not in options:
         raise QueryError(f"There is no {noun} called {value!r}. There are {listed(options)}.")
-
-
-def p_value_text(p_value: float, least: float = 0.0001) -> str:
-    return f"p < {least:g}" if p_value < least else f"p = {p_value:.2g}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 
 EXACT = 1e-10
 """The share of a column's variance left unexplained that counts as none at all."""

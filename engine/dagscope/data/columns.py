@@ -6,11 +6,11 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from dagscope.arrays import Floats
 
 ColumnType = Literal["continuous", "ordinal", "categorical", "ignored"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
-Floats = NDArray[np.float64]
 
 FEW_VALUES = 10
 """Whole numbers with at most this many distinct values are taken for codes of categories."""

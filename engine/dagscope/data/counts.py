@@ -7,7 +7,8 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy.special import chdtrc, xlogy
 
-from dagscope.data.encoding import Encoded, Floats, Ints
+from dagscope.arrays import Floats, Ints
+from dagscope.data.encoding import Encoded
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread
 

@@ -6,8 +6,9 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
+from dagscope.arrays import Floats
 from dagscope.data.choices import TESTS, Choice, Offer, require_option
-from dagscope.data.encoding import FEW_LEVELS, Encoded, Floats
+from dagscope.data.encoding import FEW_LEVELS, Encoded
 from dagscope.errors import DataError, LimitError
 from dagscope.prose import listed
 

@@ -5,13 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.data.dataset import Dataset
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 FEW_LEVELS = 20
 """Numbers or ranks with more distinct values than this are too fine for a table of counts."""

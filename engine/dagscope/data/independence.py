@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagscope.data.choices import TESTS, Choice, p_value_text
+from dagscope.data.choices import TESTS, Choice
 from dagscope.data.counts import CountTester
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.data.diagnosis import choose
@@ -17,7 +17,7 @@ from dagscope.data.threads import one_blas_thread
 from dagscope.errors import DataError, QueryError
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Names, as_names
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 _EFFECTS = {"fisher-z": "correlation", "rank": "rank correlation", "g2": "Cramér's V"}
 _EFFECTS["chi2"] = _EFFECTS["g2"]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from dagscope.data.encoding import Encoded, Flags, Floats, Ints
+from dagscope.arrays import Flags, Floats, Ints
+from dagscope.data.encoding import Encoded
 from dagscope.data.linear_kernels import associations, weakest_correlations
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread

@@ -17,7 +17,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 
 MAX_PARENTS = 40
 MAX_CHILDREN = 1000

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from dagscope.data.encoding import Flags, Floats, Ints
+from dagscope.arrays import Flags, Floats, Ints
 
 _NOTHING = 1e-11  # A variance below it is rounding error: the feature is determined by others.
 _BLOCK = 256  # Rows.

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import chdtrc
 
+from dagscope.arrays import Floats, Ints
 from dagscope.data.counts import CountTester
-from dagscope.data.encoding import Encoded, Floats, Ints, standardise
+from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import Moments, indicators
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread

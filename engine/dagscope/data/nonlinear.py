@@ -10,7 +10,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from dagscope.data.encoding import Encoded, Floats, Ints, standardise
+from dagscope.arrays import Floats, Ints
+from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import indicators
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from dagscope.data.columns import Floats, categories, is_numeric, numbers
+from dagscope.arrays import Floats
+from dagscope.data.columns import categories, is_numeric, numbers
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.data.steps import Bin, Retype
 from dagscope.data.summaries import shown

@@ -5,8 +5,9 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from dagscope.arrays import Floats, Ints
 from dagscope.data.counts import stratify
-from dagscope.data.encoding import FEW_LEVELS, Encoded, Floats, Ints
+from dagscope.data.encoding import FEW_LEVELS, Encoded
 from dagscope.data.linear import FisherZ
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dagscope.arrays import Floats
 from dagscope.data.collinearity import Dependence, dependences_in_matrix, dependences_in_rows
-from dagscope.data.columns import Floats, numbers
+from dagscope.data.columns import numbers
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.errors import DataError
 from dagscope.graph.edge import Statement, Witness

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagscope.data.encoding import Flags, Floats, Ints
+from dagscope.arrays import Flags, Floats, Ints
 
 Question = Sequence[int]
 """x, y, and then the variables that are given."""

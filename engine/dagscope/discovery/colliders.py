@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from dagscope.data.encoding import Ints
+from dagscope.arrays import Ints
 from dagscope.discovery.skeleton import Given, Pair, Skeleton, ordered
 from dagscope.graph.rules import IsCollider, Walk
 

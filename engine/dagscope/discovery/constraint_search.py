@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from dagscope.data.choices import p_value_text
 from dagscope.data.tester import Tester
 from dagscope.discovery.colliders import collider_test
 from dagscope.discovery.fci_plus import search_hierarchies
@@ -17,7 +16,7 @@ from dagscope.graph.graph import Graph
 from dagscope.graph.orientation import Orientation
 from dagscope.graph.rules import Rules, Walk
 from dagscope.progress import Progress, silent
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 
 def constraint_search(tester: Tester, settings: Settings, progress: Progress = silent) -> Discovery:

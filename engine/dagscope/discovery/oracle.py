@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dagscope.data.encoding import Ints
+from dagscope.arrays import Ints
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.graph.graph import Graph
 from dagscope.graph.projections import require_kind

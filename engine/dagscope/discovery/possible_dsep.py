@@ -5,7 +5,7 @@ With hidden causes, the only sets that separate a pair may hold variables adjace
 
 import numpy as np
 
-from dagscope.data.encoding import Flags
+from dagscope.arrays import Flags
 from dagscope.discovery.skeleton import Skeleton, as_masks
 from dagscope.graph.bits import closure, members
 from dagscope.progress import Progress

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 
+from dagscope.arrays import Ints
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Ints, encode
+from dagscope.data.encoding import encode
 from dagscope.data.independence import prepare
 from dagscope.data.screening import screen
 from dagscope.data.tester import Outcomes, Tester

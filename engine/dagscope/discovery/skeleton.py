@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from dagscope.data.encoding import Flags, Ints
+from dagscope.arrays import Flags, Ints
 from dagscope.data.tester import Tester, padded
 from dagscope.discovery.settings import Settings
 from dagscope.graph.bits import members

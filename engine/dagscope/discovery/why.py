@@ -6,7 +6,6 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
-from dagscope.data.choices import p_value_text
 from dagscope.discovery.result import Discovery, Separation
 from dagscope.discovery.settings import COLLIDER_RULES
 from dagscope.errors import DataError, QueryError
@@ -15,7 +14,7 @@ from dagscope.graph.legality import faults
 from dagscope.graph.member import joining
 from dagscope.graph.orientation import Step
 from dagscope.graph.reasons import MARK_NAMES, chain_of, step_pairs, step_sentence
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 from dagscope.queries.readings import edge_reading, mark_reading, read_toward
 from dagscope.queries.separators import minimal_separators
 

@@ -8,6 +8,7 @@ from dagscope.drawing.drawing import Point
 from dagscope.drawing.geometry import Box, node_box, text_width, wrapped
 from dagscope.drawing.shapes import Bounds, Rectangle, Shape, Text
 from dagscope.drawing.style import LINE_HEIGHT, SMALL_SIZE
+from dagscope.prose import percent
 
 MOST_ROWS = 9  # A variable with more states gets a histogram.
 ROW, INSET = 17.0, 6.0
@@ -39,15 +40,6 @@ def barred_box(name: str, captioned: bool, states: tuple[str, ...]) -> Box:
     return Box(
         round(max(width - 12, 100, *needs or [132])), head + Bars(states).height + INSET, lines
     )
-
-
-def percent(share: float) -> str:
-    """Only what is impossible reads 0%, and only what is certain 100%."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    if 0.999 < share < 1 - 1e-12:
-        return ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share <= 0.999 else f"{share:.0%}"
 
 
 def rows(bars: Bars, area: Bounds) -> list[Bounds]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from dagscope.drawing.bars import MOST_ROWS, Bars, percent
+from dagscope.drawing.bars import MOST_ROWS, Bars
 from dagscope.drawing.picture import Emphasis
 from dagscope.graph.edge import Edge
 from dagscope.models.mechanisms import Linear, Logistic, NoisyOr, States
 from dagscope.models.model import BayesianNetwork, Model, Setting
 from dagscope.models.results import Belief, Beliefs
 from dagscope.models.scenario import Scenario
+from dagscope.prose import figure, percent
 
 MOST_BARRED = 2_000  # With more variables, only those that are held get bars.
 
@@ -33,11 +34,6 @@ def belief_emphasis(
     cut = frozenset(edge for edge in model.graph.edges if edge.b in scenario.do)
     tags = dict.fromkeys(scenario.observed, "observed") | dict.fromkeys(scenario.do, "set by do")
     return Emphasis(labels=_coefficients(model), tags=tags, bars=bars, cut=cut)
-
-
-def figure(number: float) -> str:
-    """Three digits, and a true minus sign."""
-    return (f"{number:,.0f}" if 1e3 <= abs(number) < 1e7 else f"{number + 0:.3g}").replace("-", "−")
 
 
 def _held(states: States, setting: Setting, how: Literal["observed", "set"]) -> Bars:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from dagscope.arrays import Floats
 from dagscope.drawing.spacing import MARGIN, POINTED, Places, Sizes
 from dagscope.graph.edge import Edge
 
@@ -15,7 +16,6 @@ _CALL = 5000  # The work that NumPy's overhead is worth, for each weighing.
 _SLIDES = np.array([by * side for by in (20, 45, 80, 130, 200) for side in (1, -1)])
 
 Vectors = NDArray[np.complex128]
-Numbers = NDArray[np.float64]
 
 
 def _rings(radii: Iterable[float], spots: int) -> Vectors:
@@ -124,7 +124,7 @@ class Sketch:
     def _cost(self, node: int) -> float:
         return float(self._clutter(node, self._at[node : node + 1])[0])
 
-    def _clutter(self, node: int, spots: Vectors) -> Numbers:
+    def _clutter(self, node: int, spots: Vectors) -> Floats:
         """Return the cost of each spot for `node`. Arrays have a row a spot, a column an edge."""
         at, size, others = self._at, self._size, self._present.copy()
         others[node] = False
@@ -164,18 +164,18 @@ def _unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(np.abs(vectors), 1e-9))
 
 
-def _reach(heading: Vectors, size: Vectors) -> Numbers:
+def _reach(heading: Vectors, size: Vectors) -> Floats:
     """Return how far a line from the middle of a box runs inside it."""
     share = np.maximum(np.abs(heading.real) / size.real, np.abs(heading.imag) / size.imag)
     return np.asarray(0.5 / np.maximum(share, 1e-3))
 
 
-def _narrow(turn: Vectors) -> Numbers:
+def _narrow(turn: Vectors) -> Floats:
     """Return by how much two edges leave a node too close together, so that their marks touch."""
     return np.asarray(np.maximum(_ANGLE - np.abs(turn), 0))
 
 
-def _blocking(start: Vectors, end: Vectors, at: Vectors, size: Vectors) -> Numbers:
+def _blocking(start: Vectors, end: Vectors, at: Vectors, size: Vectors) -> Floats:
     turn = _unit(end - start).conj()
     local = (at - start) * turn
     depth = size.real * np.abs(turn.imag / 2) + size.imag * np.abs(turn.real / 2)

@@ -1,19 +1,20 @@
 """The picture of direct effects that may form cycles, which no `Graph` can hold."""
 
-from dagscope.discovery.signs.answer import Network, short
+from dagscope.discovery.signs.answer import Network
 from dagscope.drawing.figures import EdgeFigure, EdgeLook, Figure, NodeFigure, NodeLook
 from dagscope.drawing.geometry import clear_bend, edge_curve
 from dagscope.drawing.layout import tidied
 from dagscope.drawing.shapes import Bounds, Shape, union
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph
+from dagscope.prose import figure
 
 _APART = 22.0
 
 
 def network_shapes(network: Network) -> tuple[list[Shape], Bounds]:
     looks = {
-        Edge(arrow.cause, "-->", arrow.effect): EdgeLook(label=short(arrow.coefficient))
+        Edge(arrow.cause, "-->", arrow.effect): EdgeLook(label=figure(arrow.coefficient, digits=2))
         for arrow in network.arrows
     }
     looks |= {Edge(a, "<->", b): EdgeLook("lit", dashed=True) for a, b in network.confounded}

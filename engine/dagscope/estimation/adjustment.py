@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Flags, Floats
 from dagscope.errors import DataError
 from dagscope.estimation import overlap
 from dagscope.estimation.contrast import ODDS_RATIO, Contrast, label
@@ -34,7 +34,7 @@ from dagscope.estimation.fitting import (
     rank_of,
     squares,
 )
-from dagscope.estimation.table import Mask, Rows, Table, centred
+from dagscope.estimation.table import Rows, Table, centred
 from dagscope.estimation.terms import chosen_terms, described, doubly_chosen_terms, saturated
 from dagscope.prose import counted, listed
 
@@ -74,7 +74,7 @@ def by_odds_ratio(table: Table, contrast: Contrast, plan: Plan) -> Iterator[Esti
     yield estimated(rows, contrast, plan, recipe, fit.last(), how)
 
 
-def arms_of(rows: Rows, contrast: Contrast) -> tuple[Mask, Mask]:
+def arms_of(rows: Rows, contrast: Contrast) -> tuple[Flags, Flags]:
     name = contrast.exposure
     return rows.where(name, contrast.reference), rows.where(name, contrast.level)
 
@@ -86,7 +86,7 @@ class Arms:
     """
 
     def __init__(
-        self, design: Floats, y: Floats, logistic: bool, arms: Sequence[Mask], cells: bool = False
+        self, design: Floats, y: Floats, logistic: bool, arms: Sequence[Flags], cells: bool = False
     ) -> None:
         self.separate = cells or _can_stand_alone(design, y, logistic, arms)
         if self.separate:
@@ -117,7 +117,7 @@ class Arms:
         return total
 
 
-def _can_stand_alone(design: Floats, y: Floats, logistic: bool, arms: Sequence[Mask]) -> bool:
+def _can_stand_alone(design: Floats, y: Floats, logistic: bool, arms: Sequence[Flags]) -> bool:
     if len(design) == 1:
         return True
     rank = rank_of(inverted(design @ design.T))

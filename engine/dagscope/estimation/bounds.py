@@ -8,18 +8,18 @@ from math import prod, sqrt
 import numpy as np
 from scipy.special import ndtr
 
+from dagscope.arrays import Floats
 from dagscope.constraints.inequalities.response_types import ResponseProgram
-from dagscope.data.columns import Floats
 from dagscope.data.dataset import Data, as_dataset
 from dagscope.errors import DataError, LimitError, QueryError
 from dagscope.estimation.adjustment import arms_of
-from dagscope.estimation.contrast import Contrast, Interval, figure, p_is
+from dagscope.estimation.contrast import Contrast, Interval, p_is
 from dagscope.estimation.findings import NO_ASSUMPTION, Bounds, Plan
 from dagscope.estimation.fitting import mean_of
 from dagscope.estimation.table import Rows, Table
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Names, as_names
-from dagscope.prose import listed
+from dagscope.prose import figure, listed
 
 MOST_STRATA = 64
 _ALPHA, _NORMAL = 0.01, 1.959964

@@ -1,9 +1,9 @@
 """What is compared with what, on which scale, and how to say it."""
 
 from dataclasses import dataclass
-from math import floor, isfinite, log10
+from math import isfinite
 
-from dagscope.data.choices import p_value_text
+from dagscope.prose import figure, p_value_text
 
 Level = str | float
 DIFFERENCE, RISK_RATIO, ODDS_RATIO = MEASURES = ("difference", "risk ratio", "odds ratio")
@@ -85,22 +85,6 @@ class Contrast:
 
 def label(level: Level | None) -> str:
     return f"{level:.12g}" if isinstance(level, float) else str(level)
-
-
-def figure(value: float, width: float = 0) -> str:
-    """Write three digits, or as many as show a difference of a tenth of `width`."""
-    if not isfinite(value):
-        return "∞" if value > 0 else "−∞"
-    size = abs(value) or 1
-    precise = 1e-9 * size < width < 1e3 * size
-    places = 2 - floor(log10(width * 3 if precise else size))
-    if places > 7 or size >= 1e12:
-        return f"{value:.3g}".replace("-", "−")
-    return f"{round(value, places) + 0.0:,.{max(places, 0)}f}".replace("-", "−") if value else "0"
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.095 or not share else f"{100 * share:.2g}%"
 
 
 def p_is(p_value: float) -> str:

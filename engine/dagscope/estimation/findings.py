@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TYPE_CHECKING
 
-from dagscope.estimation.contrast import Contrast, Interval, Level, figure, label
+from dagscope.estimation.contrast import Contrast, Interval, Level, label
 from dagscope.graph.edge import Witness
-from dagscope.prose import listed
+from dagscope.prose import figure, listed
 from dagscope.queries.effect_findings import SELECTION
 from dagscope.queries.formula.tree import Formula
 

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import expit, stdtrit
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Flags, Floats
 from dagscope.errors import DataError
 from dagscope.estimation.contrast import DIFFERENCE, ODDS_RATIO, Contrast, Interval
 from dagscope.estimation.findings import Estimate, Plan, Recipe, Section
-from dagscope.estimation.table import GROUPS, Mask, Rows
+from dagscope.estimation.table import GROUPS, Rows
 from dagscope.prose import counted
 
 WOBBLES = 100
@@ -89,7 +89,7 @@ class Fit:
     """A regression of `y` on the `design`, over the rows `among` or over all."""
 
     def __init__(
-        self, design: Floats, y: Floats, logistic: bool = False, among: Mask | None = None
+        self, design: Floats, y: Floats, logistic: bool = False, among: Flags | None = None
     ) -> None:
         self.logistic, self._among = logistic, among
         if among is not None:

@@ -7,11 +7,11 @@ from math import inf
 import numpy as np
 from scipy.special import chdtrc
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 from dagscope.errors import DataError
 from dagscope.estimation.adjustment import Arms
 from dagscope.estimation.charts import Chart, Mark, axis, points
-from dagscope.estimation.contrast import Contrast, figure, p_is
+from dagscope.estimation.contrast import Contrast, p_is
 from dagscope.estimation.findings import (
     CURVED_FIRST,
     SERIES,
@@ -27,7 +27,7 @@ from dagscope.estimation.table import Rows, Table, centred, singly
 from dagscope.estimation.terms import saturated
 from dagscope.estimation.two_stage import InstrumentedEffect, TwoStages, two_stages
 from dagscope.graph.edge import Witness
-from dagscope.prose import listed
+from dagscope.prose import figure, listed
 
 STRENGTH, AGREEMENT, SHAPE = "Strength", "Do the instruments agree?", "Shape of the effect"
 _KNOTS = (0.05, 0.23, 0.41, 0.59, 0.77, 0.95)

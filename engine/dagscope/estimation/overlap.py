@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Flags, Floats
 from dagscope.data.plots import Axis
 from dagscope.estimation.charts import Chart, Mark, axis, points
-from dagscope.estimation.contrast import Contrast, label, percent
+from dagscope.estimation.contrast import Contrast, label
 from dagscope.estimation.findings import Section
-from dagscope.estimation.table import Mask
 from dagscope.graph.edge import Witness
-from dagscope.prose import listed
+from dagscope.prose import listed, percent
 
 OVERLAP = "Overlap"
 _SLIM, _TOLERATED = 0.025, 0.05
@@ -20,7 +19,7 @@ _BARS = 20
 
 
 def of_groups(
-    contrast: Contrast, covariates: Sequence[str], arms: Sequence[Mask], chances: Sequence[Floats]
+    contrast: Contrast, covariates: Sequence[str], arms: Sequence[Flags], chances: Sequence[Floats]
 ) -> Section:
     """A row lacks overlap if its chance of being in a group is far below the group's share."""
     slim = [
@@ -53,7 +52,7 @@ def of_quantity(contrast: Contrast, covariates: Sequence[str], free: float) -> S
     return Section(OVERLAP, badge, tone, sentence, witness=Witness.of(covariates))
 
 
-def _chart(contrast: Contrast, arms: Sequence[Mask], chance: Floats) -> Chart:
+def _chart(contrast: Contrast, arms: Sequence[Flags], chance: Floats) -> Chart:
     """One group's histogram stands on the axis, and the other's hangs from it."""
     bars = np.minimum(chance * _BARS, _BARS - 1).astype(np.intp)
     edges, marks = np.repeat(np.linspace(0, 1, _BARS + 1), 2), []

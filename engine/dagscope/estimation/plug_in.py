@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 from dagscope.errors import DataError, LimitError
 from dagscope.estimation.adjustment import Arms, arms_of
 from dagscope.estimation.contrast import DIFFERENCE, ODDS_RATIO, Contrast, label

@@ -10,15 +10,16 @@ from math import sqrt
 import numpy as np
 from scipy.special import stdtrit
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 from dagscope.errors import DataError
 from dagscope.estimation.adjustment import arms_of
 from dagscope.estimation.charts import Chart, Mark, axis, points
-from dagscope.estimation.contrast import DIFFERENCE, Contrast, percent
+from dagscope.estimation.contrast import DIFFERENCE, Contrast
 from dagscope.estimation.findings import Estimate, Sensitivity, Term
 from dagscope.estimation.fitting import Fit, inverted
 from dagscope.estimation.table import Rows, Table, centred
 from dagscope.graph.edge import Witness
+from dagscope.prose import percent
 
 SENSITIVITY = "Sensitivity"
 _CONTOURS = (0.5, 0.0, -1.0)  # What is left of the estimate.

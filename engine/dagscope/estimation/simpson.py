@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Flags, Floats
 from dagscope.data.plots import Axis
 from dagscope.errors import DataError, LimitError
 from dagscope.estimation.charts import Chart, Mark, axis, points
-from dagscope.estimation.contrast import DIFFERENCE, Contrast, figure, label
+from dagscope.estimation.contrast import DIFFERENCE, Contrast, label
 from dagscope.estimation.findings import Reversal
 from dagscope.estimation.fitting import Figure, Fit, partialled
-from dagscope.estimation.table import Mask, Rows, Table, centred, singly
+from dagscope.estimation.table import Rows, Table, centred, singly
 from dagscope.graph.edge import Witness
 from dagscope.progress import Progress
-from dagscope.prose import capitalised, listed
+from dagscope.prose import capitalised, figure, listed
 from dagscope.queries.adjustment_check import check
 from dagscope.queries.effect_question import Question
 from dagscope.queries.optimal_adjustment import optimal_set
@@ -110,7 +110,7 @@ class _Search:
             pooled=turn.before.value, stratified=turn.after.value, causal=causal,
         )  # fmt: skip
 
-    def _columns(self, names: _Names) -> tuple[Rows, Floats, Floats, Mask]:
+    def _columns(self, names: _Names) -> tuple[Rows, Floats, Floats, Flags]:
         contrast = self._contrast
         rows = self._table.rows((contrast.outcome, contrast.exposure, *names))
         y = rows.outcome(contrast)
@@ -160,7 +160,7 @@ def _slope(design: Floats, width: int) -> Figure:
     return Figure(slope, x * (y - slope * x) / total, len(x) - rank - 1)
 
 
-def _strata(rows: Rows, name: str) -> Iterator[tuple[str, Mask]]:
+def _strata(rows: Rows, name: str) -> Iterator[tuple[str, Flags]]:
     values = rows.codes(name)
     if levels := rows.levels(name):
         counts = np.bincount(values.astype(np.intp))

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dagscope.data.columns import Floats, categories, is_numeric, numbers
+from dagscope.arrays import Flags, Floats
+from dagscope.data.columns import categories, is_numeric, numbers
 from dagscope.data.dataset import Dataset
 from dagscope.errors import DataError, LimitError, QueryError
 from dagscope.estimation.contrast import MEASURES, Contrast, Level, label
 from dagscope.estimation.findings import Term, Variable
 from dagscope.prose import counted, listed
 
-Mask = NDArray[np.bool_]
 GROUPS = 1_000
 MOST_COLUMNS, MOST_CELLS = 1_000, 300_000_000
 _GLANCE = 64
@@ -29,7 +29,7 @@ class Table:
         if dataset.covariance is not None:
             raise DataError("An estimate needs the rows of the data, and only a matrix was given.")
         self.dataset, self._columns = dataset, columns or {}
-        self._read: dict[str, tuple[Variable, Floats, Mask | None]] = {}
+        self._read: dict[str, tuple[Variable, Floats, Flags | None]] = {}
 
     def variable(self, name: str) -> Variable:
         return self._column(name)[0]
@@ -75,7 +75,7 @@ class Table:
             return rng.integers(GROUPS, size=count, dtype=np.intp)
         return rng.permutation(count) % GROUPS
 
-    def _column(self, name: str) -> tuple[Variable, Floats, Mask | None]:
+    def _column(self, name: str) -> tuple[Variable, Floats, Flags | None]:
         if name not in self._read:
             column = self._columns.get(name, name)
             self.dataset.require(column)
@@ -94,7 +94,7 @@ class Table:
 class Rows:
     """Matrices here hold a column of the model in each row, so that its values lie together."""
 
-    def __init__(self, table: Table, values: dict[str, Floats], kept: Mask | slice) -> None:
+    def __init__(self, table: Table, values: dict[str, Floats], kept: Flags | slice) -> None:
         self.table, self._values, self._kept = table, values, kept
         self._widths = {name: len(self.levels(name) or (0, 1)) - 1 for name in values}
         self._factors: dict[Term, Floats] = {}
@@ -129,8 +129,8 @@ class Rows:
             raise DataError(f"{name} has {len(variable.levels)} categories, which are not numbers.")
         return self._values[name]
 
-    def where(self, name: str, level: Level | None) -> Mask:
-        found: Mask = self._values[name] == self.levels(name).index(level)
+    def where(self, name: str, level: Level | None) -> Flags:
+        found: Flags = self._values[name] == self.levels(name).index(level)
         if not found.any():
             raise DataError(f"No row that has all the variables has {name} = {label(level)}.")
         return found

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 from dagscope.estimation.findings import Term
 from dagscope.estimation.fitting import Fit, inverted, rank_of
 from dagscope.estimation.table import Rows, centred, singly

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import eigvals
 from scipy.special import chdtrc, chdtri
 
-from dagscope.data.columns import Floats
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data, as_dataset
 from dagscope.data.threads import one_blas_thread
 from dagscope.errors import DataError, QueryError

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.errors import QueryError
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Names
 from dagscope.models import laws
-from dagscope.models.equations.noises import Floats
 from dagscope.models.inference import exact, gaussian
 from dagscope.models.inference.queries import MAX_JOINT
 from dagscope.models.inference.question import asked

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dagscope.arrays import Floats
 from dagscope.errors import ModelError
 from dagscope.models.equations import evaluation
 from dagscope.models.equations.evaluation import grid
 from dagscope.models.equations.grammar import numeral
-from dagscope.models.equations.noises import Floats, chosen, logarithm, normal_log_density
+from dagscope.models.equations.noises import chosen, logarithm, normal_log_density
 from dagscope.models.mechanisms import (
     BINARY,
     MAX_TABLE,

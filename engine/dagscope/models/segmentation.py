@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dagscope.arrays import Floats
 from dagscope.errors import FileError, LimitError, QueryError
 from dagscope.files import PathLike, read_bytes
 from dagscope.graph.graph import Graph
-from dagscope.models.equations.noises import Floats
 from dagscope.models.mechanisms import Potential
 from dagscope.models.model import MarkovField
 from dagscope.models.results import Accuracy

@@ -14,10 +14,10 @@ from math import prod
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.models.editing import neutral, with_parents_renamed
-from dagscope.models.equations.noises import Floats
 from dagscope.models.inference import exact
 from dagscope.models.inference.gaussian import gaussian
 from dagscope.models.inference.queries import MAX_JOINT

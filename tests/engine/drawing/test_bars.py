@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 from dagscope import Graph, parse_graph
-from dagscope.drawing.bars import Bars, percent
+from dagscope.drawing.bars import Bars
 from dagscope.drawing.beliefs import belief_emphasis
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
@@ -15,6 +15,7 @@ from dagscope.drawing.spread import room_for
 from dagscope.formats.graph_files import to_text
 from dagscope.models.filling import blank_model
 from dagscope.models.scenario import Scenario
+from dagscope.prose import percent
 
 
 def barred(seed):

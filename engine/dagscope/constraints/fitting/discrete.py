@@ -16,9 +16,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtrc, xlogy
 
+from dagscope.arrays import Floats, Ints
 from dagscope.constraints.fitting.results import Fit
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Floats, Ints
 from dagscope.errors import DataError, LimitError
 from dagscope.graph.bits import BitGraph, closure, components, members, step
 from dagscope.graph.graph import Graph

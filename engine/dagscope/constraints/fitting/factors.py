@@ -13,11 +13,11 @@ from math import log
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
+from dagscope.arrays import Floats
 from dagscope.constraints.fitting.gaussian import Gaussian
 from dagscope.constraints.fitting.results import Factors
 from dagscope.constraints.sample import Sample, sample_for
 from dagscope.data.dataset import Data, as_dataset
-from dagscope.data.encoding import Floats
 from dagscope.data.matching import for_graph
 from dagscope.data.threads import one_blas_thread
 from dagscope.errors import DataError, QueryError

@@ -16,9 +16,10 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import chdtrc
 
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.constraints.fitting.results import Fit
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Flags, Floats, Ints, standardise
+from dagscope.data.encoding import standardise
 from dagscope.errors import DataError, LimitError
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log
 
-from dagscope.data.choices import p_value_text
 from dagscope.graph.edge import Edge, Witness
 from dagscope.graph.graph import Graph
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 MODELS = {
     "gaussian": "linear Gaussian model",

@@ -1,9 +1,9 @@
 """A polyhedral cone of whole numbers, by the double description method (Motzkin et al. 1953)."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]  # Not the data's own, which would load pandas to list inequalities.
+from dagscope.arrays import Ints
+
 _MOST_RAYS, _LARGEST_ENTRY = 500, 1 << 20
 
 

@@ -9,6 +9,7 @@ from math import log, perm
 
 import numpy as np
 
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.constraints.constraint import Gap, Measurement, Scope
 from dagscope.constraints.inequalities.instrumental import (
     FromDeletion,
@@ -29,7 +30,6 @@ from dagscope.constraints.inequalities.proportions import METHOD, critical, shar
 from dagscope.constraints.inequalities.tables import Axis, categories, splits, tabulate
 from dagscope.constraints.maths import Maths
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Flags, Floats, Ints
 from dagscope.errors import LimitError
 from dagscope.graph.graph import Graph
 

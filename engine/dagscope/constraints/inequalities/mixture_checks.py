@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 from scipy.special import chdtri
 
+from dagscope.arrays import Floats
 from dagscope.constraints.constraint import Gap, Measurement, Scope
 from dagscope.constraints.inequalities.measuring import (
     EXCESS,
@@ -21,7 +22,6 @@ from dagscope.constraints.inequalities.response_types import Nearest, ResponsePr
 from dagscope.constraints.inequalities.tables import Axis, tabulate
 from dagscope.constraints.maths import Maths
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Floats
 from dagscope.errors import LimitError
 from dagscope.graph.graph import Graph
 

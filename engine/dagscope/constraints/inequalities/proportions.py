@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import log_ndtr, ndtri_exp, rel_entr
 
+from dagscope.arrays import Floats
 from dagscope.constraints.inequalities.measuring import Finding
-from dagscope.data.encoding import Floats
 
 METHOD = "likelihood ratio"
 

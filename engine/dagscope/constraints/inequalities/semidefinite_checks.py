@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, chdtri, ndtri
 
+from dagscope.arrays import Flags, Floats
 from dagscope.constraints.constraint import Gap, Measurement, Scope
 from dagscope.constraints.inequalities.measuring import (
     EXCESS,
@@ -21,7 +22,6 @@ from dagscope.constraints.inequalities.measuring import (
 )
 from dagscope.constraints.inequalities.semidefinite import Semidefinite, listed_semidefinite
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import Flags, Floats
 from dagscope.errors import LimitError
 from dagscope.graph.graph import Graph
 

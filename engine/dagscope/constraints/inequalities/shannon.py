@@ -14,16 +14,15 @@ from itertools import combinations, permutations, product, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 
-from dagscope.constraints.inequalities.cones import Cone, Ints
+from dagscope.arrays import Floats, Ints
+from dagscope.constraints.inequalities.cones import Cone
 from dagscope.constraints.inequalities.margins import Shape
 from dagscope.graph.bits import BitGraph, members, step
 from dagscope.graph.reach import connect
 
-Floats = NDArray[np.float64]
 _LARGEST_FACTOR = 100
 BUDGET = 60_000  # The rows of all the programs solved for one shape: about a third of a second.
 _OVERHEAD = 300  # What any linear program costs, in rows.

@@ -9,9 +9,10 @@ from typing import TypeVar, cast
 import numpy as np
 import pandas as pd
 
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.constraints.maths import COMMA, Maths, names, number, sign, words
 from dagscope.constraints.sample import Sample
-from dagscope.data.encoding import FEW_LEVELS, Flags, Floats, Ints
+from dagscope.data.encoding import FEW_LEVELS
 from dagscope.errors import LimitError
 
 _MOST_CELLS, _FEW_CELLS, _ROWS_PER_VALUE = 1 << 16, 64, 5

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.data.counts import CountTester
-from dagscope.data.encoding import Encoded, Flags, Floats, Ints, standardise
+from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import Moments, indicators
 from dagscope.data.mixed import MixedTester
 from dagscope.data.tester import Question, padded

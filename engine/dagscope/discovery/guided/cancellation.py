@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.discovery.guided.chain import Model
 from dagscope.discovery.guided.columns import Columns
 from dagscope.discovery.guided.pruning import Cuts

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.data.linear_fit import DISTRICT, MAX_MEMBERS, MAX_PARENTS, NODE
 from dagscope.discovery.guided.columns import Columns
 from dagscope.discovery.guided.model import TRIAL

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagscope.data.encoding import Encoded, Flags, Floats, Ints, standardise
+from dagscope.arrays import Flags, Floats, Ints
+from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import indicators
 
 MAX_CONTRASTS = 5

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from dagscope.data.choices import p_value_text
 from dagscope.data.tester import Tester, padded
 from dagscope.discovery.result import Separation
 from dagscope.discovery.settings import Settings
@@ -10,7 +9,7 @@ from dagscope.graph.bits import members
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.graph.orientation import Step
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 from dagscope.queries.cuts import Cuts
 
 _PLAIN = 1e-3  # Times alpha, and shared among the tests: a p-value that is no accident.

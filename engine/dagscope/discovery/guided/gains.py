@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtr
 
-from dagscope.data.encoding import Encoded, Floats, Ints, standardise
+from dagscope.arrays import Floats, Ints
+from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import Moments, indicators
 from dagscope.data.tester import Tester
 

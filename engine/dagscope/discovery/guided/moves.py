@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.data.linear_fit import OPTIONS, Nodes, inner
 from dagscope.discovery.guided.model import (
     EDITED,

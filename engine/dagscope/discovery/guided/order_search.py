@@ -6,7 +6,7 @@ Andrews et al. 2023). Sets of variables are bit masks.
 
 import numpy as np
 
-from dagscope.data.encoding import Flags
+from dagscope.arrays import Flags
 from dagscope.discovery.guided.gains import Gains
 from dagscope.discovery.guided.permissions import Permissions
 from dagscope.discovery.skeleton import as_masks

@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 from dagscope.discovery.guided.chain import places_for
 from dagscope.discovery.guided.columns import Columns
 from dagscope.discovery.guided.permissions import Permissions

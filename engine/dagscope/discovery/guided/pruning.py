@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from dagscope.data.encoding import Ints
+from dagscope.arrays import Ints
 from dagscope.data.tester import Tester, padded
 from dagscope.discovery.settings import Settings
 from dagscope.discovery.skeleton import Given, Pair, Skeleton, ordered

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 from dagscope.data.linear_fit import (
     MAX_TERMS,
     NOISE,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 from dagscope.data.threads import spread
 from dagscope.discovery.guided.chain import Chain, Model
 from dagscope.discovery.guided.columns import Columns

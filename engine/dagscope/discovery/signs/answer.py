@@ -114,7 +114,3 @@ class Answer:
 
     def __repr__(self) -> str:
         return f"<{self.method}: {self.sentence}>"
-
-
-def short(value: float) -> str:
-    return f"{value:,.0f}" if 10 <= abs(value) < 1e6 else f"{value:.2g}"

@@ -17,7 +17,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.discovery.signs.dependence import Features, independence
 from dagscope.discovery.signs.inputs import some
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy.special import chdtrc
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 
 _ORDERS = np.arange(1, 7)
 _WEIGHTS = np.sqrt(2 * _ORDERS + 1) * np.array([1, 1, 0.8, 0.7, 0.5, 0.4])

@@ -8,7 +8,7 @@ All functions take stacks of problems.
 import numpy as np
 from scipy.linalg import eigh
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 
 _STARTS = 8
 _PULL = 1.0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.discovery.signs.dependence import Features, after_curve, after_line, normality
 from dagscope.discovery.signs.smoothing import Smooth, smooth
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.data.columns import MOST_CATEGORIES, categories
 from dagscope.data.dataset import Dataset
-from dagscope.data.encoding import Floats
 from dagscope.discovery.signs.inputs import complete, rows_used
 from dagscope.errors import DataError
 from dagscope.prose import counted, listed

@@ -7,9 +7,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from dagscope.arrays import Floats, Ints
 from dagscope.data.columns import categories, numbers
 from dagscope.data.dataset import Data, Dataset, as_dataset
-from dagscope.data.encoding import Floats, Ints
 from dagscope.discovery.signs.answer import Point
 from dagscope.errors import DataError, LimitError, QueryError
 from dagscope.prose import counted, listed

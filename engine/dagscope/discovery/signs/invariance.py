@@ -12,9 +12,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from dagscope.data.choices import p_value_text
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data, Dataset
-from dagscope.data.encoding import Floats
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Bar, Bars
 from dagscope.discovery.signs.environments import split
@@ -28,7 +27,7 @@ from dagscope.discovery.signs.inputs import (
 )
 from dagscope.graph.edge import Edge
 from dagscope.progress import Progress, silent
-from dagscope.prose import listed
+from dagscope.prose import listed, p_value_text
 
 MOST_COLUMNS = 200
 _SEARCHED, _MOST_LEVELS, _FEWEST_ROWS = 10, 6, 20

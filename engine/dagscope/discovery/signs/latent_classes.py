@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.progress import Progress
 
 MOST_CLASSES = 8

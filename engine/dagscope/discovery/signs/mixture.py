@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, xlogy
 
-from dagscope.data.choices import p_value_text
+from dagscope.arrays import Floats, Ints
 from dagscope.data.dataset import Data, Dataset, as_dataset
-from dagscope.data.encoding import Floats, Ints
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Bar, Bars, Grid
 from dagscope.discovery.signs.inputs import (
@@ -38,7 +37,7 @@ from dagscope.discovery.signs.latent_classes import (
 )
 from dagscope.errors import DataError, QueryError
 from dagscope.progress import Progress, silent
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 MOST_COLUMNS = 60
 _FEWEST_ROWS, _FITTED_ROWS = 100, 10_000

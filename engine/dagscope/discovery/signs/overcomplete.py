@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from dagscope.data.encoding import Floats, Ints
+from dagscope.arrays import Floats, Ints
 from dagscope.discovery.signs.curve import TESTED_ROWS, mutual_independence
 from dagscope.discovery.signs.inputs import some
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from dagscope.data.choices import p_value_text
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats, standardise
+from dagscope.data.encoding import standardise
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Plot, Scatter
 from dagscope.discovery.signs.curve import HiddenCurve, fit_hidden_curve
@@ -25,7 +25,7 @@ from dagscope.discovery.signs.inputs import (
 from dagscope.discovery.signs.overcomplete import CLEAR_GAIN, Sources, fit_sources
 from dagscope.graph.edge import Edge
 from dagscope.progress import Progress, silent
-from dagscope.prose import counted
+from dagscope.prose import counted, p_value_text
 
 Symbol = Literal["-->", "<--", "<->"]
 FEWEST_ROWS, FEWEST_VALUES = 50, 6

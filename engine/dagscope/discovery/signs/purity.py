@@ -11,8 +11,8 @@ from itertools import permutations
 import numpy as np
 from scipy.special import betaincinv, chdtrc, ndtri
 
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats
 from dagscope.discovery.signs.answer import Answer, Bar, Bars
 from dagscope.discovery.signs.inputs import (
     Levels,

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from dagscope.data.choices import p_value_text
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats
 from dagscope.discovery.signs.answer import Answer, Bar, Bars, Plot, Simplex
 from dagscope.discovery.signs.inputs import (
     as_levels,
@@ -16,7 +15,7 @@ from dagscope.discovery.signs.inputs import (
     rows_used,
     table_with,
 )
-from dagscope.prose import counted
+from dagscope.prose import counted, p_value_text
 
 _ROWS_A_CELL = 5
 _ASSUMPTIONS = (

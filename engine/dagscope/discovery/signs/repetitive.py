@@ -13,8 +13,9 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr
 
+from dagscope.arrays import Floats
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Floats, standardise
+from dagscope.data.encoding import standardise
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Arrow, Network, Scatter
 from dagscope.discovery.signs.dependence import Features, after_line, normality

@@ -13,9 +13,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.special import chdtrc, chdtri, ndtri
 
-from dagscope.data.choices import p_value_text
+from dagscope.arrays import Flags, Floats
 from dagscope.data.dataset import Data
-from dagscope.data.encoding import Flags, Floats
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Arrow, Grid, Network
 from dagscope.discovery.signs.diagonalization import diagonalize, refine, transformed
@@ -30,7 +29,7 @@ from dagscope.discovery.signs.inputs import (
 from dagscope.errors import QueryError
 from dagscope.graph.edge import Edge
 from dagscope.progress import Progress, silent
-from dagscope.prose import counted, listed
+from dagscope.prose import counted, listed, p_value_text
 
 MOST_COLUMNS = 60
 _HALVES, _PARTS = 100, 40

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.sparse import csr_array
 
-from dagscope.data.encoding import Floats
+from dagscope.arrays import Floats
 from dagscope.discovery.signs.inputs import some
 
 _PIECES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 56)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dagscope.arrays import Floats
 from dagscope.errors import ModelError
 from dagscope.models.equations.grammar import COMPARISONS, Call, Expression, lifted, mentions
-from dagscope.models.equations.noises import NOISES, Floats
+from dagscope.models.equations.noises import NOISES
 
 Values = Mapping[str, Any]
 MAX_OUTCOMES = 1 << 20

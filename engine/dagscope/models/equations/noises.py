@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from dagscope.arrays import Floats
+
 _lgamma, _comb = np.vectorize(lgamma), np.vectorize(comb, otypes=[float])
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict
 
+from dagscope.arrays import Floats
 from dagscope.models import laws
 from dagscope.models.equations.evaluation import sigmoid
-from dagscope.models.equations.noises import Floats
 from dagscope.models.mechanisms import (
     Equation,
     Linear,

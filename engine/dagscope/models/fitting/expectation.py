@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.errors import DataError
 from dagscope.models import laws
 from dagscope.models.equations.evaluation import grid
-from dagscope.models.equations.noises import Floats
 from dagscope.models.fitting.observations import Observations, sigma_points
 from dagscope.models.inference.exact import tabulated
 from dagscope.models.inference.factors import Factors

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.errors import LimitError
-from dagscope.models.equations.noises import Floats
 from dagscope.models.fitting.estimates import minimized
 from dagscope.models.fitting.expectation import Counter
 from dagscope.models.fitting.observations import Observations

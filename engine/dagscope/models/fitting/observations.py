@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from dagscope.arrays import Floats
 from dagscope.data.columns import categories, numbers
 from dagscope.data.dataset import Data, as_dataset
 from dagscope.data.matching import match
 from dagscope.errors import DataError, QueryError
 from dagscope.graph.graph import Graph
 from dagscope.models.equations.grammar import numeral
-from dagscope.models.equations.noises import Floats
 from dagscope.models.inference.question import resolved
 from dagscope.models.mechanisms import States
 from dagscope.models.model import Model

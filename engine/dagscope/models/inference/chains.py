@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from dagscope.models.equations.noises import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.models.inference import chain_kernels
 from dagscope.models.inference.cuts import Spins, spins_of
 from dagscope.models.inference.exact import within
@@ -13,7 +13,7 @@ from dagscope.models.inference.factors import Factors
 from dagscope.models.inference.recombining import recombined
 from dagscope.models.inference.samples import GROUPS, Sample
 from dagscope.models.inference.solution import Best
-from dagscope.models.inference.tree import Integers, strides_of
+from dagscope.models.inference.tree import strides_of
 from dagscope.models.results import Accuracy
 
 _FORBIDDEN = -1e6  # Stands for log 0, so that a chain can find its way out of the impossible.
@@ -50,15 +50,15 @@ class Chains:
             self.pool,
         )
 
-    def cells(self, states: Integers) -> Integers:
+    def cells(self, states: Ints) -> Ints:
         steps = np.bincount(self.tables, states[self.users] * self.strides, len(self.starts))
         return np.asarray(self.starts + steps.astype(np.int64))
 
-    def score(self, states: Integers) -> float:
+    def score(self, states: Ints) -> float:
         logs = self.pool[self.cells(states)]
         return float(logs.sum()) if logs.min(initial=0) > _FORBIDDEN else -inf
 
-    def walk(self, coolness: Floats, kept: int, start: Integers | None = None) -> Integers:
+    def walk(self, coolness: Floats, kept: int, start: Ints | None = None) -> Ints:
         """Return the last `kept` states of a chain, which starts at random unless told where."""
         states = self._rng.integers(self.sizes) if start is None else start.astype(np.int64)
         record = np.empty((kept, len(states)), np.int16)
@@ -67,7 +67,7 @@ class Chains:
         chain_kernels.walk(*self._fixed, self.cells(states), *spins, states, coolness, record, seed)
         return record  # type: ignore[return-value]
 
-    def starts_for(self, count: int) -> list[Integers]:
+    def starts_for(self, count: int) -> list[Ints]:
         """Return configurations drawn nearly as they should be, for chains to go on from."""
         runs = self._searched(self._relaxed()[0], self.sweeps // 2)
         drawn = recombined(self.factors, runs, count, self._rng, best=False)
@@ -103,14 +103,14 @@ class Chains:
         detail = within(max(0, bound - score)) if score > -inf else "no possible state was found"
         return Best(Accuracy("annealing", False, bound - score, detail), score, self._named(states))
 
-    def _relaxed(self) -> tuple[list[Integers], float]:
+    def _relaxed(self) -> tuple[list[Ints], float]:
         """Return a configuration from a minimum cut, if one applies, and a bound on any score."""
         if not self.spins:
             return [], float(np.maximum.reduceat(self.pool, self.starts).sum())
         states, slack = self.spins.relaxed()
         return [self.spins.improved(states) if slack else states], self.score(states) + slack
 
-    def _searched(self, first: list[Integers], sweeps: int) -> Integers:
+    def _searched(self, first: list[Ints], sweeps: int) -> Ints:
         """Return locally best configurations, and then rounds of typical ones near them."""
         cooling, steady = np.geomspace(0.1, 1, 3 * sweeps // 4), np.ones(_ROUNDS * 2)
         starts = [*first, *(self.walk(cooling, 1)[0] for _ in range(GROUPS))]
@@ -118,5 +118,5 @@ class Chains:
         tops = [*first, *(self.walk(_QUENCH, 1, start)[0] for start in starts[len(first) :])]
         return np.concatenate([tops, *rounds], dtype=np.int64)
 
-    def _named(self, states: Integers) -> dict[str, float]:
+    def _named(self, states: Ints) -> dict[str, float]:
         return dict(zip(self.names, states.tolist(), strict=True))

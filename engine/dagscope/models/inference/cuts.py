@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from dagscope.models.equations.noises import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.models.inference.factors import Factors
-from dagscope.models.inference.tree import Integers
 
 _FLOW = 2**30  # SciPy's capacities are 32-bit integers.
 
@@ -15,15 +14,15 @@ _FLOW = 2**30  # SciPy's capacities are 32-bit integers.
 class Spins(NamedTuple):
     """The log probability gains a coupling where a pair is equal, and a field at each state 1."""
 
-    pairs: Integers
+    pairs: Ints
     couplings: Floats
     fields: Floats
 
-    def score(self, states: Integers) -> float:
+    def score(self, states: Ints) -> float:
         a, b = states[self.pairs.T]
         return float(self.couplings @ (a == b) + self.fields @ states)
 
-    def relaxed(self) -> tuple[Integers, float]:
+    def relaxed(self) -> tuple[Ints, float]:
         """Return the best states were every repelling pair content, and what that overstates.
 
         Where that is 0, they are the best of all (Greig, Porteous & Seheult 1989).
@@ -32,7 +31,7 @@ class Spins(NamedTuple):
         a, b = states[self.pairs.T]
         return states, float(-np.minimum(self.couplings, 0) @ (a == b))
 
-    def improved(self, states: Integers) -> Integers:
+    def improved(self, states: Ints) -> Ints:
         """Cut again and again, with each repelling pair as a pull toward one way of differing."""
         repels, count = self.couplings < 0, len(states)
         (a, b), strengths = self.pairs[repels].T, -self.couplings[repels]
@@ -71,7 +70,7 @@ def spins_of(factors: Factors) -> Spins | None:
     return Spins(ends, (neither + both - first - second) / 2, fields)
 
 
-def _cut(pairs: Integers, couplings: Floats, fields: Floats) -> Integers:
+def _cut(pairs: Ints, couplings: Floats, fields: Floats) -> Ints:
     count, (a, b) = len(fields), pairs.T
     source, sink, every = count, count + 1, np.arange(count)
     tails = np.concatenate([a, b, np.full(count, source), every])

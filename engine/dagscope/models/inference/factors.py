@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.models import laws
-from dagscope.models.equations.noises import Floats, logarithm
+from dagscope.models.equations.noises import logarithm
 from dagscope.models.inference.question import Known
 from dagscope.models.model import BayesianNetwork, MarkovField
 

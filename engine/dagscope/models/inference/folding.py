@@ -11,9 +11,10 @@ from math import prod
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.models import laws
 from dagscope.models.equations.evaluation import grid
-from dagscope.models.equations.noises import Floats, logarithm
+from dagscope.models.equations.noises import logarithm
 from dagscope.models.inference import scores
 from dagscope.models.inference.factors import Scope
 from dagscope.models.inference.question import Question

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagscope.models.equations.noises import Floats, normal_log_density
+from dagscope.arrays import Floats
+from dagscope.models.equations.noises import normal_log_density
 from dagscope.models.inference.question import Question
 from dagscope.models.inference.solution import BINS, Solution
 from dagscope.models.laws import as_linear

@@ -7,17 +7,17 @@ to the next form one piece, and there are few enough pieces to solve for exactly
 import numpy as np
 from scipy.sparse import coo_array, csgraph
 
-from dagscope.models.equations.noises import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.models.inference.factors import Factors, Scope
-from dagscope.models.inference.tree import Integers, tree_for
+from dagscope.models.inference.tree import tree_for
 
 _MOST_PIECES = 280  # Of a flat graph, whose tree is then still small.
 _FEWEST_RUNS = 8
 
 
 def recombined(
-    factors: Factors, runs: Integers, count: int, rng: np.random.Generator, best: bool
-) -> Integers | None:
+    factors: Factors, runs: Ints, count: int, rng: np.random.Generator, best: bool
+) -> Ints | None:
     """Draw `count` configurations by their probability, or the best. None if no tree fits.
 
     More runs make smaller pieces, so as many are used, from the first on, as a tree allows.
@@ -52,7 +52,7 @@ def recombined(
 
 
 def _over_pieces(
-    scopes: list[list[int]], tables: list[Floats], owners: list[int], choices: list[Integers]
+    scopes: list[list[int]], tables: list[Floats], owners: list[int], choices: list[Ints]
 ) -> tuple[list[Scope], list[Floats]]:
     summed: dict[Scope, Floats] = {}
     for scope, table in zip(scopes, tables, strict=True):

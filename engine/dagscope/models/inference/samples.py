@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dagscope.models.equations.noises import Floats
+from dagscope.arrays import Floats
 from dagscope.models.inference.gaussian import bell
 from dagscope.models.inference.question import Question
 from dagscope.models.inference.solution import BINS, Best, Solution, certain

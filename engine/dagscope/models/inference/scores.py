@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from dagscope.arrays import Floats
 from dagscope.models.equations.evaluation import sigmoid
-from dagscope.models.equations.noises import Floats, logarithm
+from dagscope.models.equations.noises import logarithm
 from dagscope.models.inference.tree_kernels import Array
 
 _NEGLIGIBLE = 32.0  # exp(-32) is lost in rounding.

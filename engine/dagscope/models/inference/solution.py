@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dagscope.models.equations.noises import Floats
+from dagscope.arrays import Floats
 from dagscope.models.mechanisms import States
 from dagscope.models.results import Accuracy, Belief
 

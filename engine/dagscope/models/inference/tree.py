@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dagscope.models.equations.noises import Floats, chosen
+from dagscope.arrays import Floats, Ints
+from dagscope.models.equations.noises import chosen
 from dagscope.models.inference import tree_kernels
 from dagscope.models.inference.elimination import elimination
 from dagscope.models.inference.factors import Factors, Scope
 from dagscope.models.inference.question import Known
 from dagscope.models.inference.tree_kernels import CELLS, SCOPE, SIZE, STATES
-
-Integers = NDArray[np.int64]
 
 
 class Passed(NamedTuple):
@@ -34,9 +33,9 @@ class Tree:
     summed: int  # So many come first and are summed out; the rest are maximized over.
     starts: list[int]  # Of the factors' tables in the pool. The messages follow them.
     pool_size: int
-    arrays: tuple[Integers, Integers, Integers, Integers]
+    arrays: tuple[Ints, Ints, Ints, Ints]
 
-    def case(self, known: Known) -> Integers:
+    def case(self, known: Known) -> Ints:
         seen = np.full((1, len(self.places)), -1, np.int64)
         for name, state in known.items():
             if name in self.places:
@@ -44,7 +43,7 @@ class Tree:
         return seen
 
     def run(
-        self, factors: Factors, cases: Integers, weights: Floats | None = None, counted: int = 0
+        self, factors: Factors, cases: Ints, weights: Floats | None = None, counted: int = 0
     ) -> Passed:
         """Add up the cases' posteriors, also over the scopes of the last `counted` factors."""
         first = len(factors.scopes) - counted

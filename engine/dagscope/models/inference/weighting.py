@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.errors import ModelError
 from dagscope.models import laws
-from dagscope.models.equations.noises import Floats, logarithm, normal_log_density
+from dagscope.models.equations.noises import logarithm, normal_log_density
 from dagscope.models.inference.question import Question
 from dagscope.models.inference.samples import GROUPS, Sample
 from dagscope.models.model import BayesianNetwork

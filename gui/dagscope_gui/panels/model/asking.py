@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from dagscope.drawing.beliefs import figure
 from dagscope.errors import DagscopeError
 from dagscope.models.results import Configuration, Joint
 from dagscope.models.sheets import joint_sheet
+from dagscope.prose import figure
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.panels.model.grid import Grid
 from dagscope_gui.panels.model.inference import Inference

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
-from dagscope.drawing.beliefs import figure
 from dagscope.errors import DagscopeError
 from dagscope.models.model import BayesianNetwork
+from dagscope.prose import figure
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN
 from dagscope_gui.jobs.pool import model_pool

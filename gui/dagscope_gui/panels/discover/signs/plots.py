@@ -6,8 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
-from dagscope.discovery.signs.answer import Bars, Grid, Scatter, Simplex, short
+from dagscope.discovery.signs.answer import Bars, Grid, Scatter, Simplex
 from dagscope.drawing.shapes import Bounds, Shape
+from dagscope.prose import figure
 from dagscope_gui.painting import font, paint
 from dagscope_gui.theme import theme, theme_colour
 from dagscope_gui.widgets.layouts import column
@@ -74,8 +75,8 @@ class ScatterPlot(_Plot):
         painter.setPen(theme_colour("border"))
         painter.drawRect(frame)
         below = QRectF(frame.left(), frame.bottom(), frame.width(), 16)
-        _write(painter, below, short(left), _Align.AlignLeft)
-        _write(painter, below, short(right), _Align.AlignRight)
+        _write(painter, below, figure(left, digits=2), _Align.AlignLeft)
+        _write(painter, below, figure(right, digits=2), _Align.AlignRight)
         _write(painter, below.adjusted(55, 0, -55, 0), plot.across)
         painter.rotate(-90)
         _write(painter, QRectF(-frame.bottom(), 0, frame.height(), 16), plot.up)
@@ -173,7 +174,7 @@ class GridPlot(_Plot):
                     _write(painter, QRectF(0, cell.top(), left - 4, _LINE), name, _Align.AlignLeft)
                 shade = theme_colour("outcome", 0.05 + 0.45 * shades[number])
                 painter.fillRect(cell.adjusted(1, 1, -1, -1), shade)
-                _write(painter, cell, short(values[number]), colour="ink")
+                _write(painter, cell, figure(values[number], digits=2), colour="ink")
 
 
 class NetworkView(_Plot):
