@@ -208,15 +208,13 @@ class Driver:
     def type(self, text):
         """Type into whatever has the focus; a new line is the Enter key."""
         for letter in text:
+            target = QApplication.focusWidget() or self.window.focusWidget()  # None crashes QTest.
             if letter == "\n":
                 self.key("Return")
             elif letter.isascii():
-                QTest.keyClicks(QApplication.focusWidget(), letter)
+                QTest.keyClicks(target, letter)
             else:
-                key = Qt.Key.Key_unknown
-                QTest.sendKeyEvent(
-                    QTest.KeyAction.Click, QApplication.focusWidget(), key, letter, PLAIN
-                )
+                QTest.sendKeyEvent(QTest.KeyAction.Click, target, Qt.Key.Key_unknown, letter, PLAIN)
 
     def key(self, keys):
         combination = QKeySequence(keys)[0]
