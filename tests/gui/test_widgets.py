@@ -1,11 +1,17 @@
+import time
+
 import pytest
+from PySide6.QtWidgets import QWidget
 
 import dagscope as ds
+from dagscope_gui.jobs.task import Task
 from dagscope_gui.theme import theme
 from dagscope_gui.widgets.formula import typeset
-from dagscope_gui.widgets.layouts import Flow
+from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.phrase import Phrase, chips
+from dagscope_gui.widgets.progress import QUIET_MS, ProgressRow
 from dagscope_gui.widgets.text import Label
+from driver import pause, wait_until
 
 LONG = "Household_income_before_taxes_and_transfers_in_year_of_birth"
 
@@ -55,3 +61,21 @@ def test_a_flow_follows_a_part_that_grows(qtbot):
     one_line = flow.heightForWidth(150)
     label.setText("a much longer second part")
     assert flow.heightForWidth(150) > 2 * one_line
+
+
+def test_a_progress_row_shows_only_while_its_task_is_slow(qtbot):
+    qtbot.addWidget(page := QWidget())
+    task, seen = Task(page, heavy=True), []
+    column(page).addWidget(row := ProgressRow(task, "Progress"))
+    row.busy.connect(seen.append)
+    page.show()
+    task.start(time.sleep, 30)
+    task.cancel()
+    pause(QUIET_MS + 50)
+    assert not seen
+    task.start(time.sleep, 30)
+    wait_until(row.isVisible)
+    task.start(time.sleep, 30)  # Starting again does not make it flicker.
+    assert seen == [True] and row.stage.text() == "Starting…"
+    row.cancel.click()
+    assert seen == [True, False] and not row.isVisible() and not task.running

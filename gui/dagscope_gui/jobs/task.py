@@ -27,6 +27,7 @@ class Task(QObject):
     progress = Signal(str, float)
     failed = Signal(object)  # A DagscopeError.
     finished = Signal()  # After the last result or a failure, but not after `cancel`.
+    changed = Signal()  # It was started, was cancelled or has ended: see `running`.
 
     def __init__(self, parent: QObject, heavy: bool = False, pool: Pool | None = None) -> None:
         super().__init__(parent)
@@ -40,13 +41,16 @@ class Task(QObject):
 
     def start(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
         """Call `function` in a worker. If it has a `progress` parameter, that feeds the signal."""
-        self.cancel()
+        _cancel(self._pool, self._jobs)
         call = Call(function, args, kwargs, _reports_progress(function))
         self._jobs.append(Job(call, self._deliver))
         self._pool.submit(self._jobs[0])
+        self.changed.emit()
 
     def cancel(self) -> None:
-        _cancel(self._pool, self._jobs)
+        if self.running:
+            _cancel(self._pool, self._jobs)
+            self.changed.emit()
 
     def _deliver(self, event: str, value: Any) -> None:
         if event == "result":
@@ -56,6 +60,7 @@ class Task(QObject):
             self.progress.emit(*value)
             return
         self._jobs.clear()
+        self.changed.emit()
         if event == "failed":
             self.failed.emit(value)
         elif event == "died":

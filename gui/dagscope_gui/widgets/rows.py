@@ -37,6 +37,20 @@ class Rows(QWidget):
         self.setVisible(bool(items))
 
 
+class PageHead(QWidget):
+    """The top of a page within a tab: the way back at the left, then the page's title."""
+
+    def __init__(self, go_back: Callable[[], object], title: str = "") -> None:
+        super().__init__()
+        self.back, self.title = Link("‹ Back", go_back), Label(title, "title")
+        self.back.setAccessibleName("Back")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(12)
+        layout.addWidget(self.back)
+        layout.addWidget(self.title, 1)
+
+
 def spread(*widgets: QWidget) -> QWidget:
     """Return the widgets on one line, from edge to edge."""
     line = QWidget()

@@ -99,3 +99,12 @@ class Button(QPushButton):
 class Link(Button):
     def __init__(self, text: str, act: Callable[[], object] | None = None) -> None:
         super().__init__(text, act, "link")
+
+
+class DropChip(Button):
+    """A chip with an arrow, which says that it drops down a list."""
+
+    def __init__(self, text: str, act: Callable[[], object] | None = None) -> None:
+        super().__init__(text, act, "chip")
+        self.setIcon(icon("down"))
+        self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow after the text.
