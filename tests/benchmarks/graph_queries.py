@@ -16,7 +16,8 @@ import networkx as nx
 from measuring import random_dag
 
 import dagscope as ds
-from dagscope.queries.separation_question import Question, first_paths, first_separators, overview
+from dagscope.queries.separation_overview import first_paths, first_separators, overview
+from dagscope.queries.separation_question import Question
 
 RUNS = 7
 CONNECTION = """

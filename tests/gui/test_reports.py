@@ -11,6 +11,7 @@ from dagscope import parse_graph, to_pag
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import read_project, write_project
 from dagscope_gui.reports.report import Report
 from dagscope_gui.widgets.blocks import Row
 from driver import LEFT, point_at
@@ -118,3 +119,15 @@ def test_comparing_with_a_file(user, browse, desk):
     me.press("Open a copy to see it", report)
     point_at(row(report, "is open"))
     assert ("H", "-->", "Y") in desk.windows[-1].stage.lit.edges
+
+
+def test_a_compared_file_stays_with_the_project_and_follows_a_renaming(user, browse, tmp_path):
+    me = user(CHAIN)
+    browse(me, report_of(me, "compare"), "iv.dagitty", INSTRUMENT)
+    write_project(me.editor.project.renamed({"X": "Dose"}), tmp_path / "a.dagscope")
+    me.window.files.saved = me.editor.project
+    me.window.close()
+    again = user(read_project(tmp_path / "a.dagscope"))
+    report = report_of(again, "compare")
+    assert "given Dose in your drawing, but not in “iv.dagitty”" in again.words(report)
+    assert "Choose a file" in again.press("Stop keeping it", report).words(report)

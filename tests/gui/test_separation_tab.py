@@ -12,6 +12,7 @@ import dagscope as ds
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import read_project, write_project
 from dagscope_gui.data.pair_plot import PairPlot
 from dagscope_gui.panels import listing
 from driver import LEFT, point_at
@@ -67,7 +68,16 @@ def test_conditioning_by_clicks_moves_the_verdict_the_shading_and_the_paths(user
     ]
     assert "Separated" in me.press("To separate them, remove D").words()
     assert tags(pick(me, "A")) == {"X": "From", "Y": "To"}
-    assert not me.editor.history.count()
+    assert me.editor.history.count() == 1
+    me.key("Ctrl+Z")
+    assert me.editor.project.separation is None
+
+
+def test_the_question_is_there_again_after_reopening(user, tmp_path):
+    me, _ = tab(user)
+    write_project(pick(me, "A", "D").editor.project, tmp_path / "a.dagscope")
+    again, _ = tab(user, read_project(tmp_path / "a.dagscope"))
+    assert tags(again) == {"X": "From", "Y": "To", "A": "Given", "D": "Given"}
 
 
 def test_clicks_fill_the_sides_first_and_a_switch_makes_a_set(user):

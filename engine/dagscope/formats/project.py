@@ -8,11 +8,12 @@ from weakref import WeakKeyDictionary
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import Settings
 from dagscope.drawing.drawing import Drawing
-from dagscope.graph.graph import Graph
+from dagscope.graph.graph import Graph, followed
 from dagscope.models import editing
 from dagscope.models.model import Model
 from dagscope.models.scenario import Scenario
 from dagscope.queries.effect_options import EffectOptions
+from dagscope.queries.separation_question import Question
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -33,6 +34,9 @@ class Project:
     reading: str = "lwf"  # Of a chain graph.
     numbers: Model | None = None  # On the graph as it was when they were last set; see `model`.
     scenario: Scenario = field(default_factory=Scenario)
+    subgroup: tuple[str, ...] = ()  # What the Effect tab's formula is conditional on.
+    separation: Question | None = None  # None asks about the exposure and the outcome.
+    kept: Mapping[str, Drawing] = field(default_factory=dict)  # Graphs to compare with, by title.
 
     @property
     def model(self) -> Model | None:
@@ -73,10 +77,20 @@ class Project:
             numbers=self.numbers and editing.renamed(self.numbers, new_names),
             scenario=self.scenario.renamed(new_names),
             effect=self.effect.within(self.drawing.graph.index).renamed(new_names),
+            subgroup=followed(self.subgroup, new_names),
+            separation=self.separation and self.separation.renamed(new_names),
+            kept={title: _following(each, new_names) for title, each in self.kept.items()},
             search=self.search.renamed(fresh),
             runs=tuple(run.renamed(fresh) for run in self.runs),
             found=self.found and self.found.renamed(fresh),
         )
+
+
+def _following(drawing: Drawing, new_names: Mapping[str, str]) -> Drawing:
+    """Return a kept drawing under those of the new names that it does not have already."""
+    has = drawing.graph.index
+    free = {old: new for old, new in new_names.items() if old in has and new not in has}
+    return drawing.renamed(free) if free else drawing
 
 
 _LAST_MATCHED: "WeakKeyDictionary[Dataset, tuple[Graph, Mapping[str, str]]]" = WeakKeyDictionary()

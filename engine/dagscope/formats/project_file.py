@@ -22,6 +22,7 @@ from dagscope.models.mechanisms import Mechanism, Potential, States
 from dagscope.models.model import BayesianNetwork, MarkovField, Model
 from dagscope.models.scenario import Scenario
 from dagscope.queries.effect_options import EffectOptions
+from dagscope.queries.separation_question import Question
 
 SUFFIX = ".dagscope"
 VERSION = 2
@@ -83,6 +84,9 @@ class _Manifest(_Header):
     threshold: float = 0.0
     numbers: _Numbers | None = None
     scenario: Scenario = msgspec.field(default_factory=Scenario)
+    subgroup: tuple[str, ...] = ()
+    separation: Question | None = None
+    kept: list[tuple[str, _Drawing]] = []
 
 
 def write_project(project: Project, path: PathLike) -> None:
@@ -90,6 +94,7 @@ def write_project(project: Project, path: PathLike) -> None:
     parts = {name: getattr(project, name) for name in _PARTS}
     drawings = {name: _stored(part) for name, part in parts.items() if isinstance(part, Drawing)}
     parts |= drawings | {"numbers": project.numbers and _Numbers.of(project.numbers)}
+    parts["kept"] = [(title, _stored(each)) for title, each in project.kept.items()]
     manifest = _Manifest("dagscope", VERSION, project.data is not None, **parts)
     encoded = msgspec.json.encode(manifest, enc_hook=_encode, order="deterministic")
     files: dict[str, bytes | memoryview] = {_MANIFEST: encoded}
@@ -137,6 +142,7 @@ def _project(archive: ZipFile) -> Project:
     parts = {name: getattr(saved, name) for name in _PARTS}
     drawings = {name: _drawing(part) for name, part in parts.items() if isinstance(part, _Drawing)}
     parts |= drawings | {"numbers": saved.numbers and saved.numbers.model()}
+    parts["kept"] = {title: _drawing(each) for title, each in saved.kept}
     return Project(data=data, **parts)
 
 

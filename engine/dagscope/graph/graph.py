@@ -23,6 +23,12 @@ def as_names(names: Names) -> tuple[str, ...]:
     return tuple(sorted(names, key=str) if unordered else dict.fromkeys(names))
 
 
+def followed(names: Iterable[str], new_names: Mapping[str, str]) -> tuple[str, ...]:
+    """Return `names` after a renaming. One whose variable is gone gives way to its namesake."""
+    displaced = set(new_names.values()) - new_names.keys()
+    return tuple(new_names.get(name, name) for name in names if name not in displaced)
+
+
 class Graph:
     """Variables, the edges between them and their roles, for every kind in `KINDS`.
 

@@ -1,5 +1,6 @@
 """Putting a lesson's views and tabs on the window, and reading them off it."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox
@@ -16,6 +17,7 @@ from dagscope_gui.panels.model.panel import ModelPanel
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.separation import SeparationPanel
 from dagscope_gui.widgets.picker import NodePicker
+from dagscope_gui.window import window_of
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
@@ -62,8 +64,13 @@ def _ask_for_sign(page: Signs, title: str, *columns: str) -> None:
 
 
 def put_question(panel: Panel, question: Question | None) -> None:
-    if isinstance(panel, SeparationPanel):
-        panel.ask(question)
+    """A lesson's question is no edit of the learner's: it leaves no undo step, and no work."""
+    editor, files = panel.editor, window_of(panel).files
+    if isinstance(panel, SeparationPanel) and question != editor.project.separation:
+        project = replace(editor.project, separation=question)
+        if not files.modified:
+            files.saved = project
+        editor.restore(project)
 
 
 def show_views(window: "Window", views: tuple[str, ...]) -> None:

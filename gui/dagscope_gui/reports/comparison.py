@@ -1,23 +1,25 @@
-"""Graph ▸ Compare with: another open document, this one's other graph, or a file."""
+"""Graph ▸ Compare with: this project's other graphs, another open document, or a file."""
 
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout
 
+from dagscope.drawing.drawing import Drawing
 from dagscope.formats.catalog import GRAPH_SUFFIXES
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Statement
-from dagscope.graph.graph import Graph
 from dagscope.queries.equivalence import Comparison, compare
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN, FOUND
 from dagscope_gui.jobs import work
 from dagscope_gui.reports.report import Report, statement_row
 from dagscope_gui.widgets.blocks import Card
+from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.text import Button, Label, Link
 
 if TYPE_CHECKING:
@@ -28,17 +30,17 @@ _TITLES = {DRAWN: "your drawing", FOUND: "the graph from data"}
 
 @dataclass(frozen=True)
 class _Source:
-    """A graph to compare. Without an `editor` it is a file's, and has no canvas to light."""
+    """A graph to compare. Without an `editor` it is a kept one, and has no canvas to light."""
 
     title: str
-    project: Project
+    drawing: Drawing
     editor: Editor | None = None
     view: str = DRAWN
-    assumed: tuple[str, ...] = ()  # In reading the file.
 
     @property
-    def graph(self) -> Graph:
-        return ((self.view == FOUND and self.project.found) or self.project.drawing).graph
+    def name(self) -> str:
+        """As it stands in a sentence."""
+        return self.title if self.title in _TITLES.values() else f"“{self.title}”"
 
 
 class ComparisonReport(Report):
@@ -57,15 +59,15 @@ class ComparisonReport(Report):
         head.addWidget(self.choice, 1)
         head.addWidget(Button("File…", self._browse))
         self.body.insertLayout(0, head)
-        self._files: dict[Path, _Source] = {}
-        self._chosen: Editor | Path | None = None
-        self._keys: list[Editor | Path] = []
+        self._assumed: dict[str, list[str]] = {}  # In reading each file.
+        self._chosen: Editor | str | None = None
+        self._keys: list[Editor | str] = []
         self._compared: tuple[_Source, ...] = ()
-        self._watched: set[Editor] = set()
+        self._watched: WeakSet[Editor] = WeakSet()
 
     def inputs(self) -> tuple[object, ...]:
         other = self._list_sources()
-        return *super().inputs(), self._chosen, other and other.graph
+        return *super().inputs(), self._chosen, other and other.drawing.graph
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:  # Documents may have been opened since.
@@ -80,50 +82,53 @@ class ComparisonReport(Report):
                 "See whether tests of independence could tell the two apart.",
             )
             return
-        own = _Source(_TITLES[view], self.editor.project, self.editor, view)
+        own = _Source(_TITLES[view], self.editor.subject, self.editor, view)
         self._compared = own, other
-        self.task.start(compare, own.graph, other.graph, (own.title, other.title))
+        self.task.start(compare, own.drawing.graph, other.drawing.graph, (own.name, other.name))
 
     def take(self, result: Comparison) -> None:
         self.say(result.verdict, result.reason, "good" if result.equivalent else "warning")
         for source, remarks in zip(self._compared, (result.first, result.second), strict=True):
-            if remarks or source.assumed:
+            if remarks or not source.editor:
                 self.cards.addWidget(self._card(source, remarks))
 
     def _card(self, source: _Source, remarks: tuple[Statement, ...]) -> Card:
-        card = Card(f"In {source.title}")
+        card = Card(f"In {source.name}")
         for remark in remarks:
             if source.editor:
                 card.body.addWidget(statement_row(source.editor, source.view, remark))
             else:
                 card.body.addWidget(Label(remark.sentence))
-        for sentence in source.assumed:
-            card.body.addWidget(Label(sentence, "muted"))
         if not source.editor:
-            card.body.addWidget(Link("Open a copy to see it", partial(self._open, source)))
+            for sentence in self._assumed.get(source.title, ()):
+                card.body.addWidget(Label(sentence, "muted"))
+            see = Link("Open a copy to see it", partial(self._open, source))
+            drop = Link("Stop keeping it", partial(self._drop, source.title))
+            card.body.addWidget(Flow(see, drop, spacing=12))
         return card
 
     def _list_sources(self) -> _Source | None:
         """Bring the list of other graphs up to date, and return the chosen one."""
-        sources: dict[Editor | Path, _Source] = {}
-        if self.editor.project.found:
-            view = FOUND if self.editor.subject_view == DRAWN else DRAWN
-            sources[self.editor] = _Source(_TITLES[view], self.editor.project, self.editor, view)
+        project, sources = self.editor.project, dict[Editor | str, _Source]()
+        if project.found:
+            other = (FOUND, project.found), (DRAWN, project.drawing)
+            view, drawing = other[self.editor.subject_view == FOUND]
+            sources[self.editor] = _Source(_TITLES[view], drawing, self.editor, view)
+        sources.update((title, _Source(title, each)) for title, each in project.kept.items())
         for window in self.document.desk.windows:
             if (editor := window.editor) is not self.editor:
-                title = f"“{window.files.title}”"
-                sources[editor] = _Source(title, editor.project, editor, editor.subject_view)
+                title = window.files.title
+                sources[editor] = _Source(title, editor.subject, editor, editor.subject_view)
                 if editor not in self._watched:
                     self._watched.add(editor)
                     for signal in (editor.changed, editor.stage.view_changed, window.destroyed):
                         signal.connect(self._follow)
-        sources.update(self._files.items())
         self._keys = list(sources)
         if self._chosen not in sources:
             own = set(self.editor.subject.graph.observed)
-            shared = {key: len(own & {*each.graph.observed}) for key, each in sources.items()}
+            shared = {key: len(own & {*s.drawing.graph.observed}) for key, s in sources.items()}
             self._chosen = max(shared, key=shared.__getitem__, default=None)
-        titles = [source.title.strip("“”") for source in sources.values()]
+        titles = [source.title for source in sources.values()]
         if titles != [self.choice.itemText(index) for index in range(self.choice.count())]:
             self.choice.clear()
             self.choice.addItems(titles)
@@ -150,12 +155,15 @@ class ComparisonReport(Report):
         if opened is None:
             self.say(f"{path.name} holds a table, not a graph.", tone="warning")
             return
-        project, assumed = opened
-        view = DRAWN if project.drawing.graph.nodes else FOUND
-        self._files[path] = _Source(f"“{path.name}”", project, None, view, tuple(assumed))
-        self._chosen = path
-        self._follow()
+        project, self._assumed[path.name] = opened
+        drawing = project.drawing if project.drawing.graph.nodes else project.found or Drawing()
+        self._chosen, kept = path.name, {**self.editor.project.kept, path.name: drawing}
+        self.editor.update(f"Keep {path.name} for comparison", kept=kept)
+
+    def _drop(self, title: str) -> None:
+        kept = {other: each for other, each in self.editor.project.kept.items() if other != title}
+        self.editor.update(f"Stop keeping {title}", kept=kept)
 
     def _open(self, source: _Source) -> None:
-        self._chosen = self.document.desk.show(source.project, source.title.strip("“”")).editor
+        self._chosen = self.document.desk.show(Project(source.drawing), source.title).editor
         self._follow()

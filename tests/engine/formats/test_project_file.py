@@ -15,6 +15,7 @@ from dagscope.errors import FileError
 from dagscope.formats.project import Project
 from dagscope.formats.project_file import VERSION, read_project, write_project
 from dagscope.queries.effect_options import EffectOptions
+from dagscope.queries.separation_question import Question
 
 NAMES = ["BMI<a30", "Air & dust", "=1+1", "年齢"]
 
@@ -44,6 +45,9 @@ def project():
         (run,),
         0,
         Drawing(run.pag, {name: drawing.positions[name] for name in run.pag.nodes}),
+        subgroup=(c,),
+        separation=Question((a,), (), (b, c)),
+        kept={"version 10": drawing, "old.dagitty": Drawing(run.pag)},
     )
 
 

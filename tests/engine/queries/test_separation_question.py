@@ -2,7 +2,8 @@ import pytest
 
 import dagscope as ds
 from dagscope.errors import QueryError
-from dagscope.queries.separation_question import Question, first_separators, usual_question
+from dagscope.queries.separation_overview import first_separators
+from dagscope.queries.separation_question import Question, usual_question
 
 GRAPH = ds.parse_graph("dag { H [latent] S [selected] H -> A -> B -> C -> D -> S }")
 ASKED = Question(("A",), ("D",), ("B",))
@@ -19,15 +20,9 @@ def test_a_variable_that_cannot_take_a_place_is_named(name, place):
         ASKED.putting(GRAPH, name, place)
 
 
-def test_only_a_renaming_is_followed():
-    assert ASKED.following(GRAPH, GRAPH.renamed({"B": "Z"})).given == ("Z",)
-    other = ds.Graph(["H", "S", "A", "Z", "C", "D"])
-    assert ASKED.following(GRAPH, other) == ASKED
-
-
 def test_a_pick_that_has_left_the_graph_gives_way_to_its_namesake():
     asked = Question(("A",), ("gone",), ("B", "elsewhere"))
-    followed = asked.following(GRAPH, GRAPH.renamed({"B": "gone"}))
+    followed = asked.renamed({"B": "gone"})
     assert followed == Question(("A",), (), ("gone", "elsewhere"))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -26,15 +25,13 @@ from dagscope_gui.panels.constraints.whole import WholeCard
 from dagscope_gui.panels.listing import PATIENCE_MS
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.reading import ReadingChoice
+from dagscope_gui.panels.separation.asking import show_question
 from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below, passing_menu
 from dagscope_gui.widgets.picker import NodePicker
 from dagscope_gui.widgets.text import Button, Label, Link, icon
 from dagscope_gui.window import window_of
-
-if TYPE_CHECKING:
-    from dagscope_gui.panels.separation.panel import SeparationPanel
 
 _FIRST_ROWS, _FIRST_TESTS, _FIRST_ALONE, _MOST_KEPT = 3, 5, 12, 24
 _COPIES = {"text": "Copy as text", "latex": "LaTeX", "csv": "CSV"}
@@ -244,8 +241,7 @@ class ConstraintsPanel(Panel):
 
         def ask() -> None:
             x, y, *given = entry.variables
-            panel = cast("SeparationPanel", window_of(self).show_panel("Separation"))
-            panel.ask(Question((x,), (y,), tuple(given)))
+            show_question(self.editor, Question((x,), (y,), tuple(given)))
 
         return ask if entry.family == "independence" else None
 

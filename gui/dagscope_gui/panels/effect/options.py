@@ -4,7 +4,6 @@ from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from dagscope.graph.graph import Graph
@@ -109,24 +108,23 @@ class Options(Fold):
 
 
 class Subgroup(Flow):
-    """The variables on which the formula is conditional. They are not saved with the project."""
-
-    changed = Signal()
+    """The variables on which the formula is conditional."""
 
     def __init__(self, editor: Editor) -> None:
         picker = NodePicker("Given", "nothing")
         super().__init__(Label("For a subgroup, given", "muted", wrap=False), picker)
         self._editor, self._picker = editor, picker
-        self.given: tuple[str, ...] = ()
         picker.picked.connect(self._choose)
 
+    @property
+    def given(self) -> tuple[str, ...]:
+        return self._picker.chosen
+
     def refresh(self) -> None:
-        self._picker.offer(_covariates(self._editor.subject.graph), self.given)
-        self.given = self._picker.chosen
+        self._picker.offer(_covariates(self._editor.subject.graph), self._editor.project.subgroup)
 
     def _choose(self, names: tuple[str, ...]) -> None:
-        self.given = names
-        self.changed.emit()
+        self._editor.update("Choose a subgroup", "subgroup", subgroup=names)
 
 
 def _covariates(graph: Graph, also: Container[str] = ()) -> list[str]:

@@ -86,12 +86,11 @@ class EffectPanel(Panel):
         self.task.failed.connect(self._refuse)
         self.task.finished.connect(self._finish)
         self.question.view_changed.connect(self.refresh)
-        self.subgroup.changed.connect(self.refresh)
         for fold in self.folds.values():
             fold.button.toggled.connect(lambda unfolded: self.refresh() if unfolded else None)
 
     def inputs(self) -> tuple[object, ...]:
-        return *super().inputs(), self.stage.view
+        return *super().inputs(), self.editor.project.subgroup, self.stage.view
 
     @property
     def estimating(self) -> bool:

@@ -12,7 +12,8 @@ from dagscope.prose import listed
 from dagscope.queries.pages import Page
 from dagscope.queries.paths import PathReport
 from dagscope.queries.relatives import Relatives
-from dagscope.queries.separation_question import Question, first_paths, first_separators
+from dagscope.queries.separation_overview import first_paths, first_separators
+from dagscope.queries.separation_question import Question
 from dagscope.queries.separation_report import Fix
 from dagscope_gui.document.stage import Stage
 from dagscope_gui.panels.listing import Listing

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from dagscope.drawing.picture import Emphasis
 from dagscope.graph.edge import Witness
-from dagscope.queries.separation_question import Overview, Question, overview
+from dagscope.queries.separation_overview import Overview, overview
 from dagscope.queries.separation_report import Fix, Separation
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
@@ -32,7 +32,6 @@ class SeparationPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.places, self.reading, self.banner = Places(editor), ReadingChoice(editor), Banner()
-        self.places.changed.connect(self.refresh)
         remedies = QWidget()
         self._remedies, self._shading = column(remedies, 0), Label(look="muted")
         self.banner.body.addWidget(remedies)
@@ -53,16 +52,12 @@ class SeparationPanel(Panel):
         self._patience.timeout.connect(lambda: self._show_only("Working it out…"))
         self._task.finished.connect(self._patience.stop)
 
-    def ask(self, question: Question | None) -> None:
-        self.places.ask(question)
-
     def inputs(self) -> tuple[object, ...]:
         project = self.editor.project
-        return self.editor.subject.graph, project.reading, project.data, project.search
+        graph = self.editor.subject.graph
+        return graph, project.separation, project.reading, project.data, project.search
 
     def refresh(self) -> None:
-        if not self.isVisible():
-            return
         graph, reading = self.editor.subject.graph, self.editor.project.reading
         question = self.places.question
         self.places.refresh()
@@ -86,7 +81,7 @@ class SeparationPanel(Panel):
         super().leave()
         self._stop()
         self.evidence.stop()
-        self.places.release()
+        self.places.leave()
 
     def _stop(self) -> None:
         self._task.cancel()

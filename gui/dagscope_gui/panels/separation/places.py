@@ -9,6 +9,7 @@ from dagscope.errors import DagscopeError
 from dagscope.queries.separation_question import Question, candidates, usual_question
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN
+from dagscope_gui.panels.separation import asking
 from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.menus import below
 from dagscope_gui.widgets.picker import NamePopup
@@ -18,17 +19,14 @@ TITLES = {"x": "From", "y": "To", "given": "Given"}
 
 
 class Places(QWidget):
-    """Holds the question, which is that of the graph's roles until the user picks another.
+    """Shows the project's question, which is that of the roles until the user picks another.
 
-    Picks follow a renaming. One that the graph lacks is left out but kept, so an undo restores it.
+    A pick that the graph lacks is left out but kept, so it is back when its variable is.
     """
-
-    changed = Signal()
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._editor, self._stage, self._drawn = editor, editor.stage, editor.graph
-        self._picked: Question | None = None
+        self._editor, self._stage = editor, editor.stage
         self._wanted: str | None = "given"  # Where clicks go, unless a side is empty.
         self._insisted = False  # The user chose that place, so they go there even then.
         self._places = {place: _Place(title) for place, title in TITLES.items()}
@@ -43,16 +41,14 @@ class Places(QWidget):
             widgets.adding.connect(partial(self._offer, place))
             widgets.removed.connect(self._remove)
         self._swap = Link("Swap sides", self._swap_sides)
-        self._clear = Link("Clear", lambda: self.ask(Question()))
-        self._usual = Link("Use exposure and outcome", lambda: self.ask(None))
+        self._clear = Link("Clear", lambda: self._start(Question()))
+        self._usual = Link("Use exposure and outcome", lambda: self._start(None))
         grid.addWidget(Flow(self._swap, self._clear, self._usual, spacing=14), 3, 0, 1, 2)
-        editor.changed.connect(self._follow_names)
 
     @property
     def question(self) -> Question:
-        self._follow_names()  # The panel may hear of an edit first.
-        graph = self._editor.subject.graph
-        return usual_question(graph) if self._picked is None else self._picked.within(graph)
+        graph, picked = self._editor.subject.graph, self._editor.project.separation
+        return usual_question(graph) if picked is None else picked.within(graph)
 
     @property
     def target(self) -> str | None:
@@ -62,10 +58,11 @@ class Places(QWidget):
             return self._wanted
         return "y" if x else "x"
 
-    def ask(self, question: Question | None) -> None:
+    def _start(self, question: Question | None) -> None:
         """Put a whole new question; None is that of the roles."""
         self._wanted, self._insisted = "given", False
         self._set(question)
+        self.refresh()
 
     def give(self, names: tuple[str, ...]) -> None:
         x, y, _ = self.question
@@ -83,22 +80,19 @@ class Places(QWidget):
             hint = f"Click a variable to add it to {TITLES[target]}, and again to take it out"
             self._stage.pick(self._click, hint + " · F2 renames" * (self._stage.view == DRAWN))
         else:
-            self.release()
+            self._release()
 
-    def release(self) -> None:
+    def leave(self) -> None:
+        self._wanted, self._insisted = "given", False
+        self._release()
+
+    def _release(self) -> None:
         """Give the canvas its clicks back, unless another panel has them by now."""
         if self._stage.picker == self._click:
             self._stage.pick(None)
 
     def _set(self, question: Question | None) -> None:
-        self._follow_names()
-        self._picked = question
-        self.changed.emit()
-
-    def _follow_names(self) -> None:
-        before, self._drawn = self._drawn, self._editor.graph
-        if self._picked and before is not self._drawn:
-            self._picked = self._picked.following(before, self._drawn)
+        asking.ask(self._editor, question)
 
     def _switch(self, place: str) -> None:
         self._wanted, self._insisted = None if place == self.target else place, True
