@@ -12,6 +12,7 @@ from time import perf_counter
 shared = Path(sys.argv[1])
 networks = shared / "conformance" / "statistics" / "data" / "networks"
 ARGUMENTS = {
+    "features": [],
     "editor": [],
     "formats": [],
     "graph_queries": [shared],
@@ -23,14 +24,12 @@ ARGUMENTS = {
     "tables_window": [],
     "discovery_speed": [shared],
     "discovery_window": [shared],
-    "constraints": ["speed", "window"],
+    "constraints": ["speed"],
     "inequalities": ["0"],
     "networks": [networks],
     "model_tab": [networks / "alarm.bif.gz"],
     "estimation_speed": [],
-    "estimation_window": [],
     "hidden_causes": ["speed"],
-    "report_speed": [],
 }
 
 failed = False

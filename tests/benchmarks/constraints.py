@@ -1,16 +1,11 @@
 """Speed and accuracy of listing, testing and fitting: python tests/benchmarks/constraints.py"""
 
-import os
 import sys
-import tempfile
 from itertools import islice
-from pathlib import Path
 from statistics import mean, median
 from time import perf_counter
 
-sys.path.append(str(Path(__file__).parents[1]))
-
-from measuring import Stalls, random_dag
+from measuring import random_dag, row, times
 
 import dagscope as ds
 from model_data import NAPKIN, VERMA, adding, discrete_rows, factor_model, graph_of, linear_rows
@@ -21,13 +16,8 @@ RUNS = 200
 
 def timed(job, graph, function, *args, target=""):
     """Each run gets a new graph object, so that nothing is cached on it."""
-    seconds = []
-    for _ in range(3):
-        fresh, start = graph.replace(), perf_counter()
-        result = function(fresh, *args)
-        seconds.append(perf_counter() - start)
-    size = f"{len(result.checks):,} tests" if hasattr(result, "checks") else ""
-    print(f"{job:66}{median(seconds):8.3f} s  {target and f'(target {target})':16}{size}")
+    seconds = times(function, *args, runs=3, fresh=graph.replace, clock=perf_counter)
+    row(job, f"{median(seconds):.3f} s", target and f"target {target}")
 
 
 def without_an_edge(graph):
@@ -116,42 +106,6 @@ def accuracy():
         print(f"{title:44}" + "".join(f"{share:8.3f}" for share in shares))
 
 
-def window():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtWidgets import QApplication
-
-    from dagscope.drawing.layout import placed
-    from dagscope.formats.project import Project
-    from dagscope_gui.desk import Desk
-    from dagscope_gui.jobs.pool import close_pools
-    from driver import Driver
-
-    _ = QApplication([])
-    graph = random_dag(30, 60, 4)
-    project = Project(placed(ds.Drawing(graph)), ds.Dataset(linear_rows(graph, 10_000)))
-    me = Driver.open(Desk(), project)
-    me.tab("Constraints")
-    me.press("Test against data").press("Back to the list")
-    print("\nIn the window, 30 nodes and 10,000 rows")
-    for job, act in (
-        (
-            "edit to full list",
-            lambda: me.editor.update(
-                "Edit", drawing=project.drawing.with_graph(without_an_edge(graph))
-            ),
-        ),
-        ("click to verdict and repairs", lambda: me.press("Test against data")),
-    ):
-        with Stalls() as stalls:
-            start = perf_counter()
-            act()
-            me.settle()
-        print(f"{job:44}{perf_counter() - start:8.3f} s, longest stall {stalls.longest_ms:.0f} ms")
-    close_pools()
-
-
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["DAGSCOPE_HOME"] = home
-        for part in sys.argv[1:] or ("speed", "accuracy", "window"):
-            {"speed": speed, "accuracy": accuracy, "window": window}[part]()
+    for part in sys.argv[1:] or ("speed", "accuracy"):
+        {"speed": speed, "accuracy": accuracy}[part]()

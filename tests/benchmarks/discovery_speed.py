@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 import flopsearch
 from causallearn.search.ConstraintBased.FCI import fci as causal_learn
+from measuring import DAGSCOPE, heading, row, times
 
 import dagscope as ds
 from dagscope.data.bundled import sachs
@@ -31,7 +32,6 @@ TARGETS = {
     "discrete-50": (2, 2, 3, 5),
     "mixed-30": (None,) * 4,
 }
-DAGSCOPE = Path(sys.executable).with_name("dagscope")
 # A child's peak memory starts at its parent's, so a small process stands between the two.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -44,22 +44,7 @@ print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss
 
 def seconds(job, clock):
     """The median of as many runs as fit in a second, and at least one."""
-    times = []
-    while sum(times) < 1 and len(times) < 25:
-        start = clock()
-        job()
-        times.append(clock() - start)
-    return median(times)
-
-
-def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def heading(title, *cells):
-    print(f"\n{title}\n")
-    row(*cells)
-    row("---", *["--:"] * (len(cells) - 1))
+    return median(times(job, runs=25, clock=clock, budget=1))
 
 
 def peers(name, table, clock):

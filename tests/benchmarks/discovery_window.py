@@ -3,28 +3,16 @@
 Usage: python tests/benchmarks/discovery_window.py SHARED
 """
 
-import os
 import sys
 from pathlib import Path
-from shutil import rmtree
 from statistics import median
-from tempfile import mkdtemp
 from time import perf_counter
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ["DAGSCOPE_HOME"] = HOME = mkdtemp()
-sys.path += [str(Path(__file__).parents[1]), str(Path(sys.argv[1]) / "bench")]
-
-from measuring import Stalls
-from PySide6.QtCore import qInstallMessageHandler
+from measuring import Stalls, discard, fresh_desk, heading, row
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
-from workloads import make
 
 from dagscope import fci
 from dagscope.data.bundled import sachs
-from dagscope_gui.desk import Desk
-from dagscope_gui.jobs.pool import close_pools
 from discovering import with_data
 from driver import LEFT, Driver, wait_until
 
@@ -67,25 +55,22 @@ def measure(desk, frame, method):
     if me.panel.runner.live:
         me.panel.home.sparsity.slider.setFocus()
         step = f"{median(until_painted(me, lambda: me.key('Left'))[0] for _ in range(3)):.2f}"
-    me.window.files.saved = me.editor.project
-    me.window.close()
-    return f"{median(searches[1:]):.2f} | {median(seconds):.2f} | {max(stalls):.0f} | {step}"
+    discard(me.window)
+    return f"{median(searches[1:]):.2f}", f"{median(seconds):.2f}", f"{max(stalls):.0f}", step
 
 
-def main(names):
-    _application, desk = QApplication([]), Desk()
-    qInstallMessageHandler(lambda *_: None)
-    print(
-        "| data | method | search alone, s | Run to PAG, s | longest stall, ms | slider step, s |"
-    )
-    print("|---" * 6 + "|")
+def main(desk, names):
+    from workloads import make
+
+    columns = "method", "search alone, s", "Run to PAG, s", "longest stall, ms", "slider step, s"
+    heading("Discovery in the window", "data", *columns)
     for name in names:
         frame = sachs().frame if name == "Sachs" else make(name, 0)[0]
         for method in CASES[name]:
-            print(f"| {name} | {method} | {measure(desk, frame, method)} |", flush=True)
-    close_pools()
-    rmtree(HOME)
+            row(name, method, *measure(desk, frame, method))
 
 
 if __name__ == "__main__":
-    main(sys.argv[2:] or CASES)
+    sys.path.append(str(Path(sys.argv[1]) / "bench"))
+    with fresh_desk() as desk:
+        main(desk, sys.argv[2:] or CASES)

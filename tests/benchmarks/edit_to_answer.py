@@ -5,15 +5,12 @@ draw and delete arrows into the outcome's causes, and adjust for or hide one of 
 until the window has been laid out and painted. Without a screen, Qt paints offscreen.
 """
 
-import os
-import sys
-import tempfile
 from itertools import islice
 from random import Random
 from statistics import median
 from time import perf_counter, process_time, thread_time
 
-from measuring import Stalls, random_dag
+from measuring import Stalls, discard, fresh_desk, heading, random_dag, row
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -21,10 +18,9 @@ import dagscope as ds
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
-from dagscope_gui.desk import Desk
 from dagscope_gui.document import edits
 from dagscope_gui.document.stage import Selection
-from dagscope_gui.jobs.pool import close_pools, quick_pool
+from dagscope_gui.jobs.pool import quick_pool
 
 SIZES = ((15, 22, 16), (100, 150, 30), (100, 300, 100), (300, 450, 100), (1000, 1500, None))
 QUESTIONS = 8
@@ -104,10 +100,8 @@ def window_row(desk, nodes, edges, target):
             stall = max(stall, stalls.longest_ms)
     first, whole, cpu = zip(*runs, strict=True)
     figures = median(first), max(first), median(whole), max(whole), median(cpu), stall
-    cells = [f"{nodes:,}", f"{edges:,}", *(f"{ms:.0f}" for ms in figures), str(target or "")]
-    print(f"| {' | '.join(cells)} |", flush=True)
-    window.files.saved = editor.project
-    window.close()
+    row(f"{nodes:,}", f"{edges:,}", *(f"{ms:.0f}" for ms in figures), target or "")
+    discard(window)
 
 
 def sets_row(nodes, edges):
@@ -117,24 +111,19 @@ def sets_row(nodes, edges):
         fresh, start = graph.replace(), process_time()
         if len(list(islice(ds.adjustment_sets(fresh, x, y), 100))) == 100:
             times.append(1000 * (process_time() - start))
-    print(f"| {nodes:,} | {edges:,} | {len(times)} | {median(times):.0f} | {max(times):.0f} | 50 |")
+    row(f"{nodes:,}", f"{edges:,}", len(times), f"{median(times):.0f}", f"{max(times):.0f}", 50)
 
 
 def main():
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as os.environ["DAGSCOPE_HOME"]:
-        application = QApplication([])
-        application.setQuitOnLastWindowClosed(False)
-        desk = Desk()
-        print("In milliseconds; each is a median unless it is the worst.\n")
-        print("| nodes | edges | verdict and sets | worst | every card | worst ", end="")
-        print("| window's CPU | longest stall | target |\n" + "|--:" * 9 + "|")
+    heading(
+        "Milliseconds; each is a median unless it is the worst", "nodes", "edges",
+        "verdict and sets", "worst", "every card", "worst", "window's CPU", "longest stall",
+        "target",
+    )  # fmt: skip
+    with fresh_desk() as desk:
         for size in SIZES:
             window_row(desk, *size)
-        close_pools()
-    print("\n| nodes | edges | questions | first 100 sets, CPU | worst | target |")
-    print("|--:" * 6 + "|")
+    heading("The first 100 sets", "nodes", "edges", "questions", "CPU ms", "worst", "target")
     for edges in (1500, 2000, 3000):
         sets_row(1000, edges)
 

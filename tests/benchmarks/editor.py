@@ -4,20 +4,14 @@ It uses the screen if there is one (xvfb-run will do), and reads memory from /pr
 """
 
 import gc
-import os
 import random
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-os.environ["DAGSCOPE_HOME"] = HOME = tempfile.mkdtemp()
-os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from measuring import Stalls, random_dag
+from measuring import Stalls, discard, fresh_desk, random_dag
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -25,10 +19,10 @@ from PySide6.QtWidgets import QApplication
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.graph_files import write_drawing
-from dagscope_gui.desk import Desk
 from dagscope_gui.document import edits
 from dagscope_gui.document.stage import Motion, Selection
 from dagscope_gui.jobs.pool import close_pools, quick_pool
+from dagscope_gui.preferences import home
 from driver import LEFT, PLAIN, Driver, pause, wait_until
 
 # Both end the process once their window has been painted.
@@ -88,11 +82,11 @@ def moving_about(desk, drawing):
         dragging(u.settle(), f"{zoom}, panning", QPoint(40, 40), LEFT.MiddleButton)
         u.canvas.camera.look(complex(*drawing.positions[hub]), 1)
         u.settle()
-    u.window.close()
+    discard(u.window)
 
 
 def opening(desk, drawing, name):
-    path = Path(HOME, name)
+    path = home() / name
     write_drawing(drawing, path)
     u, start = Driver.open(desk, "dag {}"), perf_counter()
     with Stalls() as stalls:
@@ -102,7 +96,7 @@ def opening(desk, drawing, name):
         elapsed = perf_counter() - start
         u.settle()
     print(f"opening {name}: {elapsed:.2f} s, longest stall {stalls.longest_ms:.0f} ms")
-    u.window.close()
+    discard(u.window)
 
 
 def megabytes(pid):
@@ -110,9 +104,9 @@ def megabytes(pid):
     return next(int(line.split()[1]) for line in lines if line.startswith("Pss:")) / 1000
 
 
-def undo_memory():
+def undo_memory(desk):
     """In a process of its own: 500 moves, changes of role, renamings and deletions of edges."""
-    u, rng = Driver.open(Desk(), random_dag(1000, 2000, 100)), random.Random(0)
+    u, rng = Driver.open(desk, random_dag(1000, 2000, 100)), random.Random(0)
     editor = u.editor
     with Stalls() as stalls:
         for step in range(500):
@@ -136,9 +130,8 @@ def undo_memory():
     )
 
 
-def main():
+def main(desk):
     start_up()
-    desk = Desk()
     drawings = [placed(Drawing(random_dag(size, 2 * size, size // 10))) for size in (300, 1000)]
     for drawing in drawings:
         moving_about(desk, drawing)
@@ -150,6 +143,5 @@ def main():
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    undo_memory() if sys.argv[1:] == ["undo"] else main()
-    close_pools()
+    with fresh_desk() as desk:
+        undo_memory(desk) if sys.argv[1:] == ["undo"] else main(desk)

@@ -5,29 +5,21 @@ interval, with one BLAS thread for all. The peers get arrays of columns, their q
 """
 
 import sys
-import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from linearmodels.iv import IV2SLS
+from measuring import times
 from threadpoolctl import threadpool_limits
 
 import dagscope as ds
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from estimation_models import MODELS
 
 
 def seconds(work, runs=5):
-    def once():
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-
-    return min(once() for _ in range(runs + 1))
+    return min(times(work, runs=runs + 1, budget=60))
 
 
 def table(rows, width):

@@ -3,25 +3,16 @@
 Peers, where installed, read the same files. Times are the best of three, in seconds.
 """
 
-import os
-import sys
-import tempfile
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
-os.environ["DAGSCOPE_HOME"] = HOME = tempfile.mkdtemp()
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from measuring import Stalls, random_dag
-from PySide6.QtWidgets import QApplication
+from measuring import Stalls, fresh_desk, random_dag, times
 
 import dagscope as ds
 from dagscope.drawing.layout import STYLES
-from dagscope_gui.desk import Desk
 from dagscope_gui.export_dialog import ExportDialog
-from dagscope_gui.jobs.pool import close_pools
 from dagscope_gui.rendering import render_file
 from driver import Driver, pause, wait_until
 
@@ -37,12 +28,7 @@ PEERS = {
 
 
 def best(function, *args):
-    times = []
-    while len(times) < 3 and sum(times) < 3:
-        start = perf_counter()
-        function(*args)
-        times.append(perf_counter() - start)
-    return min(times)
+    return min(times(function, *args, runs=3, clock=perf_counter))
 
 
 def peer(key, path, nodes):
@@ -54,34 +40,35 @@ def peer(key, path, nodes):
     return f"  {module.split('.')[0]} reads it in {best(read, str(path)):.3f}" if read else ""
 
 
-def engine(nodes):
+def engine(nodes, folder):
     graph = random_dag(nodes, 2 * nodes, 0)
     print(f"{nodes:,} nodes, {2 * nodes:,} edges")
-    times = (f"{style or 'auto'} {best(ds.tidied, graph, style):.2f}" for style in (None, *STYLES))
-    print("  layout:", ", ".join(times))
+    layouts = (
+        f"{style or 'auto'} {best(ds.tidied, graph, style):.2f}" for style in (None, *STYLES)
+    )
+    print("  layout:", ", ".join(layouts))
     drawing = ds.tidied(graph)
     for key, name in FILES.items():
         if key != "matrix" or nodes <= 1000:
-            path = Path(HOME, name)
+            path = Path(folder, name)
             write, read = best(ds.write_drawing, drawing, path, key), best(ds.read_drawing, path)
             print(f"  {key:8} write {write:.3f}  read {read:.3f}{peer(key, path, nodes)}")
     for suffix in ("svg", "tex", "pdf", "png")[: 4 if nodes <= 1000 else 3]:  # Else a minute more.
-        arguments = drawing, Path(HOME, f"g.{suffix}"), None, None, render_file, 40
+        arguments = drawing, Path(folder, f"g.{suffix}"), None, None, render_file, 40
         print(f"  {suffix:8} write {best(ds.write_drawing, *arguments):.3f}")
 
 
-def window():
-    path = Path(HOME, "bare.dagitty")
+def window(desk, folder):
+    path = Path(folder, "bare.dagitty")
     ds.write_graph(random_dag(1000, 2000, 100), path)
-    me = Driver.open(Desk(), "dag {}")
+    me = Driver.open(desk, "dag {}")
 
     def timed(what, act, done):
-        start = perf_counter()
         with Stalls() as stalls:
             act()
             wait_until(done)
             me.canvas.repaint()
-        print(f"  {what}: {perf_counter() - start:.2f}, longest stall {stalls.longest_ms:.0f} ms")
+        print(f"  {what}: {stalls.seconds:.2f}, longest stall {stalls.longest_ms:.0f} ms")
         me.settle()
 
     def type_slowly():
@@ -103,8 +90,7 @@ def window():
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    window()
-    close_pools()
-    for size in (100, 1000, 10_000):
-        engine(size)
+    with TemporaryDirectory() as folder, fresh_desk() as desk:
+        window(desk, folder)
+        for size in (100, 1000, 10_000):
+            engine(size, folder)

@@ -9,11 +9,10 @@ import json
 from itertools import combinations, islice
 from pathlib import Path
 from random import Random
-from time import process_time
 
 import ciflypy
 import networkx as nx
-from measuring import random_dag
+from measuring import heading, random_dag, row, timed
 
 import dagscope as ds
 from dagscope.queries.separation_overview import first_paths, first_separators, overview
@@ -32,13 +31,8 @@ OUTPUT ...
 
 
 def best(job, prepare=lambda: None):
-    times = []
-    for _ in range(RUNS):
-        subject = prepare()
-        start = process_time()
-        result = job(subject)
-        times.append(process_time() - start)
-    return min(times), result
+    results, seconds = zip(*(timed(job, prepare()) for _ in range(RUNS)), strict=True)
+    return min(seconds), results[-1]
 
 
 class Case:
@@ -54,8 +48,7 @@ class Case:
 
     def row(self, job, ours, networkx=None, cifly=None, target=""):
         peers = [f"{t:.4f} ({t / ours:.1f}x ours)" if t else "" for t in (networkx, cifly)]
-        cells = [job, f"{len(self.graph.nodes):,}", f"{ours:.4f}", *peers, target]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        row(job, f"{len(self.graph.nodes):,}", f"{ours:.4f}", *peers, target)
 
 
 def separations(case, questions, target):
@@ -128,7 +121,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     folder = parser.parse_args().shared / "bench" / "graphs"
-    print("| job | nodes | DAGscope | networkx | ciflypy | target |\n|---|--:|--:|--:|--:|---|")
+    heading("CPU seconds", "job", "nodes", "DAGscope", "networkx", "ciflypy", "target")
     for size in (50, 200, 1000):
         stored = json.loads((folder / f"dag{size}.json").read_text(encoding="utf-8"))
         case, large = Case(stored["graph"]), size == 1000

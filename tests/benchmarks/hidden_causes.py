@@ -7,20 +7,17 @@ WHEEL is the file that `pip download --no-deps cdt` fetches. Times are CPU secon
 """
 
 import sys
-import time
 import warnings
 import zipfile
 from collections import Counter
 from importlib import import_module, util
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import timed
 from threadpoolctl import threadpool_limits
 
 import dagscope as ds
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from sign_data import classes, linear_table, marker, pair, shifted, sites
 
 SEEDS = 1000  # The first; neither the tests nor the tuning use these.
@@ -33,11 +30,6 @@ TRUTHS = {
 
 def seeds(count):
     return range(SEEDS, SEEDS + count)
-
-
-def timed(function, *args):
-    start = time.process_time()
-    return function(*args), time.process_time() - start
 
 
 def speed():

@@ -1,8 +1,9 @@
 """Time identification on random graphs: python tests/benchmarks/identification.py"""
 
-import time
 from random import Random
 from statistics import median
+
+from measuring import heading, row, timed
 
 import dagscope as ds
 from dagscope.errors import LimitError
@@ -62,19 +63,16 @@ def milliseconds(prepare, job, size):
         graph = random_dag(size, rng := Random(seed))
         x, other, y = random_question(graph, rng)
         graph = prepare(graph, x, y) if prepare else graph.replace()
-        start = time.process_time()
-        job(graph, x, other, y)
-        yield 1000 * (time.process_time() - start)
+        yield 1000 * timed(job, graph, x, other, y)[1]
 
 
 def main():
-    print(f"CPU milliseconds, median (worst) of {QUESTIONS} questions.\n")
-    print("| job |", " | ".join(f"{size:,} nodes" for size in SIZES), "|")
-    print("|---" * (len(SIZES) + 1) + "|")
+    title = f"CPU milliseconds, median (worst) of {QUESTIONS} questions"
+    heading(title, "job", *(f"{size:,} nodes" for size in SIZES))
     for name, (prepare, job) in JOBS.items():
         times = [list(milliseconds(prepare, job, size)) for size in SIZES]
         cells = (f"{median(each):.1f} ({max(each):.0f})" for each in times)
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        row(name, *cells)
 
 
 if __name__ == "__main__":

@@ -3,20 +3,14 @@
 Without files it times random networks alone. It uses the screen if there is one.
 """
 
-import os
 import random
 import sys
-import tempfile
 from pathlib import Path
 from statistics import median
 from time import perf_counter, thread_time
 
-os.environ["DAGSCOPE_HOME"] = tempfile.mkdtemp()
-os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
 from editor import dragging
-from measuring import Stalls, random_dag
+from measuring import Stalls, discard, fresh_desk, random_dag
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
@@ -24,8 +18,6 @@ from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
 from dagscope.models.filling import random_model
-from dagscope_gui.desk import Desk
-from dagscope_gui.jobs.pool import close_pools
 from dagscope_gui.jobs.work import open_project
 from driver import Driver, pause
 from model_driver import state, title
@@ -70,8 +62,7 @@ def clicking(desk, name, project):
     print(f"  of which the window's processor time: {spread_of(work)}")
     hub = max(nodes, key=lambda name: len(project.drawing.graph.incident(name)))
     dragging(u, "dragging the node with most edges", title(u, hub))
-    u.window.files.saved = u.editor.project
-    u.window.close()
+    discard(u.window)
 
 
 def brushing(desk):
@@ -100,8 +91,7 @@ def brushing(desk):
             print(f"{found} superpixels, {way.lower()}: stroke to repaint {spread_of(times)}")
 
 
-def main():
-    desk = Desk()
+def main(desk):
     for path in map(Path, sys.argv[1:]):
         clicking(desk, path.name, open_project(path)[0])
     for size in (37, 370):
@@ -111,8 +101,5 @@ def main():
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    try:
-        main()
-    finally:
-        close_pools()
+    with fresh_desk() as desk:
+        main(desk)

@@ -15,10 +15,10 @@ import tempfile
 from pathlib import Path
 from random import Random
 from statistics import median
-from time import process_time
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
+import measuring
 from measuring import random_dag
 
 import dagscope as ds
@@ -27,10 +27,10 @@ from dagscope.models import examples
 ROUNDS = 7
 
 
-def timed(function, *args, **options):
-    start = process_time()
-    result = function(*args, **options)
-    return result, 1000 * (process_time() - start)
+def timed(function, *args):
+    """Return the result, and the milliseconds that it took."""
+    result, seconds = measuring.timed(function, *args)
+    return result, 1000 * seconds
 
 
 def ours(path, first, second):

@@ -4,25 +4,15 @@ Milliseconds of wall-clock time over 20 gestures, painting included. It uses the
 is one.
 """
 
-import os
-import sys
-import tempfile
-from pathlib import Path
 from random import Random
 from statistics import median
 from time import perf_counter, thread_time
 
-os.environ["DAGSCOPE_HOME"] = tempfile.mkdtemp()
-os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from measuring import Stalls, random_dag
+from measuring import Stalls, discard, fresh_desk, heading, random_dag, row
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from dagscope_gui.desk import Desk
 from dagscope_gui.document.stage import Selection
-from dagscope_gui.jobs.pool import close_pools
 from dagscope_gui.jobs.task import Task
 from driver import Driver
 
@@ -43,10 +33,10 @@ def timed(me, panel, gesture):
         return 1000 * elapsed, 1000 * used, max(stalls.gaps, default=0)
 
 
-def row(job, nodes, runs, target=""):
+def report(job, nodes, runs, target=""):
     times, used, stalls = zip(*runs, strict=True)
     figures = (f"{each:.0f}" for each in (median(times), max(times), median(used), max(stalls)))
-    print(f"| {' | '.join([job, f'{nodes:,}', *figures, str(target)])} |", flush=True)
+    row(job, f"{nodes:,}", *figures, target)
 
 
 def measure(desk, nodes, edges, target):
@@ -60,24 +50,21 @@ def measure(desk, nodes, edges, target):
     panel = me.tab("Separation")
     others = [name for name in graph.observed if name not in (x, y)]
     clicks = [lambda n=name: me.click(n) for name in random.choices(others, k=10) for _ in range(2)]
-    row("click to give a variable", nodes, [timed(me, panel, each) for each in clicks], target)
+    report("click to give a variable", nodes, [timed(me, panel, each) for each in clicks], target)
     runs = []
     for edge in random.sample(graph.edges, 10):
         me.stage.select(Selection(edges=frozenset([edge])))
         runs += [timed(me, panel, lambda k=key: me.key(k)) for key in ("Delete", "Ctrl+Z")]
-    row("delete an edge, or undo that", nodes, runs, target)
+    report("delete an edge, or undo that", nodes, runs, target)
     if nodes == 100:
         more = me.button("Show more", panel.paths).click
-        row("Show more, up to 400 paths", nodes, [timed(me, panel, more) for _ in range(10)])
-    me.window.files.saved = me.editor.project
-    me.window.close()
+        report("Show more, up to 400 paths", nodes, [timed(me, panel, more) for _ in range(10)])
+    discard(me.window)
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    print("| gesture | nodes | median | worst | window's CPU | longest stall | target |")
-    print("|---" + "|--:" * 6 + "|")
-    desk = Desk()
-    for size in ((15, 25, 16), (100, 300, 30), (300, 600, 100), (1000, 2000, "")):
-        measure(desk, *size)
-    close_pools()
+    columns = "nodes", "median", "worst", "window's CPU", "longest stall", "target"
+    heading("Milliseconds", "gesture", *columns)
+    with fresh_desk() as desk:
+        for size in ((15, 25, 16), (100, 300, 30), (300, 600, 100), (1000, 2000, "")):
+            measure(desk, *size)

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import DAGSCOPE, times
 
 from dagscope.data import storage
 from dagscope.data.reading import read_table
@@ -69,12 +70,7 @@ def in_fresh_process(reader, path, style):
 
 
 def best_time(job, repeats=1):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(times(job, runs=repeats, clock=time.perf_counter))
 
 
 def main(rows):
@@ -98,7 +94,7 @@ def main(rows):
             )
         dataset = read_table(path)
         plain = [sys.executable, "-c", f"import pandas; pandas.read_csv({str(path)!r})"]
-        ours = [Path(sys.executable).with_name("dagscope"), "table", path]
+        ours = [DAGSCOPE, "table", path]
         print("\n| the last file, from a shell | s |\n|---|---|")
         for name, command in (("import pandas, read_csv", plain), ("dagscope table", ours)):
             run = partial(subprocess.run, command, check=True, capture_output=True)

@@ -5,7 +5,6 @@
 The window starts without pandas, as it does for a user, so the first stall includes its import.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,28 +12,24 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from measuring import Stalls
-from PySide6.QtWidgets import QApplication
+from measuring import Stalls, fresh_desk, heading, row
 
 from dagscope_gui.data.preview import ImportPreview
-from dagscope_gui.desk import Desk
-from dagscope_gui.jobs.pool import close_pools, heavy_pool
+from dagscope_gui.jobs.pool import heavy_pool
+from driver import Driver, wait_until
 
 HERE = Path(__file__).parent
-sys.path.append(str(HERE.parent))
-from driver import Driver, wait_until  # noqa: E402
 
 
 def timed(job, act, done):
-    start = perf_counter()
     with Stalls() as stalls:
         act()
         wait_until(done, 600)
-    print(f"| {job} | {perf_counter() - start:.2f} | {stalls.longest_ms:.0f} |", flush=True)
+    row(job, f"{stalls.seconds:.2f}", f"{stalls.longest_ms:.0f}")
 
 
-def main(path):
-    driver = Driver.open(Desk(), "dag { x20 -> x30 }")
+def main(desk, path):
+    driver = Driver.open(desk, "dag { x20 -> x30 }")
     window, editor = driver.window, driver.editor
     heavy_pool().warm()
     wait_until(lambda: not heavy_pool().busy)
@@ -57,7 +52,7 @@ def main(path):
         timed(job, change, lambda: editor.project.data is not before and shows_data())
         wait_until(lambda: not space().notes.task.running)
 
-    print("| job | s | longest stall, ms |\n|---|---|---|")
+    heading(path.name, "job", "s", "longest stall, ms")
     timed("open the file, to its first rows", lambda: window.open(path), has_rows)
     timed("from there to the whole table in the pane", preview().load.click, shows_data)
     timed("from there to the notes", lambda: None, lambda: not space().notes.task.running)
@@ -89,14 +84,9 @@ def main(path):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        os.environ["DAGSCOPE_HOME"], file = folder, Path(folder, "table.csv")
+    with tempfile.TemporaryDirectory() as folder, fresh_desk() as desk:
+        file = Path(folder, "table.csv")
         subprocess.run(
             [sys.executable, HERE / "tables.py", "--write", file, *sys.argv[1:]], check=True
         )
-        application = QApplication([])
-        try:
-            main(file)
-        finally:
-            close_pools()
+        main(desk, file)

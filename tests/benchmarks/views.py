@@ -4,9 +4,8 @@ import json
 import random
 import sys
 from pathlib import Path
-from time import process_time
 
-from measuring import random_dag
+from measuring import heading, random_dag, row, times
 
 from dagscope import Graph, markov_equivalent, to_admg, to_cpdag, to_mag, to_pag
 from dagscope.graph.conversion import to_dag
@@ -18,14 +17,12 @@ from dagscope.queries.views import derive
 
 def seconds(job, graph):
     """The better of two, each on the graph under new names, so that no cache helps."""
-    times = []
-    for _ in range(2):
+
+    def fresh():
         prefix = f"{random.getrandbits(32):x}"
-        fresh = graph.renamed({name: prefix + name for name in graph.nodes})
-        start = process_time()
-        job(fresh)
-        times.append(process_time() - start)
-    return f"{min(times):.3f}"
+        return graph.renamed({name: prefix + name for name in graph.nodes})
+
+    return f"{min(times(job, runs=2, fresh=fresh, budget=60)):.3f}"
 
 
 FROM_DAG = {
@@ -53,11 +50,10 @@ def main(shared):
         random_dag(10000, 15000, 1000),
     ]
     sizes = [f"{len(graph.nodes):,} / {len(graph.edges):,}" for graph in graphs]
-    print("| nodes / edges, a tenth hidden |", " | ".join(sizes), "|")
-    print("|---" * (len(graphs) + 1) + "|")
+    heading("CPU seconds", "nodes / edges, a tenth hidden", *sizes)
     for jobs, inputs in ((FROM_DAG, graphs), (FROM_PAG, list(map(to_pag, graphs)))):
         for title, job in jobs.items():
-            print(f"| {title} |", " | ".join(seconds(job, graph) for graph in inputs), "|")
+            row(title, *(seconds(job, graph) for graph in inputs))
 
 
 if __name__ == "__main__":
