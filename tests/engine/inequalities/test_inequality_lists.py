@@ -86,6 +86,8 @@ def test_chsh_has_one_minus_sign():
         ("S -> X <-> Y <- T  S -> T", [()]),
         ("S -> X <-> Y <- T  S <- W -> Y", [("W",)]),
         ("S -> X <-> W <-> Y <- T", [("W",)]),
+        ("S -> X <-> V <-> W <-> Y <- T", [("V", "W")]),
+        ("S -> X <-> B <-> Y <- T <- C <-> X  Y <- B <-> T", [("C",)]),
         ("W [selected] S -> X <-> W <-> Y <- T", [()]),
         ("S -> X <-> Y <- T  X -> Y", []),
         ("S -> X <-> Y <- T  S -> Y", []),

@@ -7,9 +7,10 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pytest
 
-from dagscope import Graph, to_admg
+from dagscope import Graph, to_admg, to_mag
 from dagscope.constraints.constraint import Gap, Scope
 from dagscope.constraints.families import chosen
+from dagscope.constraints.inequalities.chsh import Chsh, listed_chsh
 from dagscope.constraints.inequalities.deletions import deletions
 from dagscope.constraints.inequalities.response_types import ResponseProgram
 from dagscope.errors import LimitError
@@ -181,3 +182,19 @@ def test_every_pair_with_an_e_separation_is_found():
             assert listed == (set() if "none" in truth or not truth else {max(truth)}), graph
             forms.update(listed)
     assert forms[True] > 10 and forms[False] > 0
+
+
+def test_chsh_is_found_if_any_set_of_given_variables_makes_it_hold():
+    rng, sizes = random.Random(2), Counter()
+    for _ in range(500):
+        graph = random_graph(rng, selection=rng.random() < 0.2)
+        joined = {frozenset((a, b)) for a, _, b in to_mag(graph).edges}
+        listed = {each.variables[:4]: each for each in listed_chsh(graph, Scope())}
+        assert all(each.implied_by(graph) for each in listed.values())
+        for s, t, x, y in permutations(graph.observed, 4):
+            if x < y and joined >= set(map(frozenset, [(s, x), (x, y), (y, t)])):
+                sets = subsets(sorted(set(graph.observed) - {s, t, x, y}))
+                holds = any(Chsh(s, t, x, y, z, graph).implied_by(graph) for z in sets)
+                assert holds == ((s, t, x, y) in listed), graph
+        sizes.update(len(each.given) for each in listed.values())
+    assert sizes[0] > 20 and sizes[1] > 5

@@ -6,6 +6,9 @@ matrix gives the dimension of the model and the worth of every edge that is not 
 
 Each parameter moves the covariance by u v' + v u' for two vectors, from which the slope and the
 information follow in a few matrix products.
+
+The guided search has a fitter of its own, which cannot serve here. That one refits a small district
+in microseconds, and for that it is compiled, stops early, has fixed buffers and knows no ↔.
 """
 
 from collections.abc import Mapping, Sequence

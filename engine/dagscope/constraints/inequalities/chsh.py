@@ -17,7 +17,7 @@ from dagscope.constraints.inequalities.notation import (
     primed,
 )
 from dagscope.constraints.maths import TIMES, Maths, sign
-from dagscope.graph.bits import BitGraph, members, step
+from dagscope.graph.bits import BitGraph, closure, members, step
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Graph
 from dagscope.graph.reach import connect, reach
@@ -84,64 +84,81 @@ class Chsh(Constraint):
 def listed_chsh(graph: Graph, scope: Scope) -> Iterator[Chsh | Gap]:
     if not confounded(graph):
         return
-    bits, found, spent = graph.bits, {}, 0
-    for names, bridge in _candidates(graph, scope):
-        spent += bits.ancestors(bits.mask(names)).bit_count()
+    bits, found, spent = projections(graph)[0], [], 0
+    for names, district in _candidates(graph, scope):
+        s, t, x, y = names
+        cost = (bits.ancestors(bits.mask(names)) | district).bit_count()
+        spent += cost
+        for bridge in _bridges(bits, bits.index[x], bits.index[y], district) if district else [0]:
+            if (given := _given(graph, names, bits.names(bridge))) is not None:
+                found.append(Chsh(s, t, x, y, given, graph))
+                break
+            if bridge and (spent := spent + cost) > _EFFORT:
+                break
         if spent > _EFFORT:
             yield Gap("The search was cut short. Choose a variable to search around it.")
             break
-        if names not in found and (given := _given(graph, names, bridge)) is not None:
-            s, t, x, y = names
-            found[names] = Chsh(s, t, x, y, given, graph)
-    yield from sorted(found.values(), key=lambda each: len(each.given))
+    yield from sorted(found, key=lambda each: len(each.given))
 
 
-def _candidates(graph: Graph, scope: Scope) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """Yield s, t, x and y, with the collider that must be given to join x and y, if any.
+def _candidates(graph: Graph, scope: Scope) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Yield s, t, x and y and, if it takes given colliders to join x and y, where to seek those.
 
-    Where a set separates two neighbours in s, x, y, t, the independences and the inequalities of
-    nearer variables say more.
+    Otherwise, where a set separates two neighbours in s, x, y, t, the independences and the
+    inequalities of nearer variables say more.
     """
     bits, near = projections(graph)
     wanted = bits.mask(name for name in scope.about if name in bits.index) or -1
-    for x, others in enumerate(near):
-        bridges = bits.siblings[x] & ~bits.mask(graph.selected)
-        partners = (others | step(bits.siblings, bridges)) & ~(bits.parents[x] | bits.children[x])
-        for y in members(partners & -(2 << x) & ~bits.mask(graph.selected)):
-            barred = bits.descendants(1 << x | 1 << y)
-            settings = near[x] & ~near[y] & ~barred, near[y] & ~near[x] & ~barred
-            joins = (
-                [0] if others >> y & 1 else [1 << w for w in members(bridges & bits.siblings[y])]
-            )
-            for s, t, bridge in product(*map(members, settings), joins):
-                if (1 << s | 1 << t | 1 << x | 1 << y | bridge) & wanted:
-                    yield tuple(bits.nodes[node] for node in (s, t, x, y)), bits.names(bridge)
+    measured = bits.everything & ~bits.mask(graph.selected)
+    for bridged, x in product((False, True), members(measured)):
+        district = closure(bits.siblings, 1 << x) if bridged else 0
+        partners = district & ~near[x] if bridged else near[x]
+        for y in members(partners & measured & -(2 << x) & ~(bits.parents[x] | bits.children[x])):
+            free = ~bits.descendants(1 << x | 1 << y)
+            settings = near[x] & ~near[y] & free, near[y] & ~near[x] & free
+            for s, t in product(*map(members, settings)):
+                if (1 << s | 1 << t | 1 << x | 1 << y) & wanted:
+                    within = district & (free | 1 << y) & ~(1 << s | 1 << t)
+                    yield tuple(bits.nodes[node] for node in (s, t, x, y)), within
+
+
+def _bridges(bits: BitGraph, x: int, y: int, within: int) -> Iterator[int]:
+    """Yield the inner nodes of each path of ↔ from `x` to `y` that has no short cut."""
+    waiting = [(x, 0, within)]
+    while waiting:
+        end, inner, free = waiting.pop()
+        if bits.siblings[end] >> y & 1:
+            yield inner
+        else:
+            further = free & ~bits.siblings[end]
+            leading = free & step(bits.siblings, closure(bits.siblings, 1 << y, further))
+            waiting += [(n, inner | 1 << n, further) for n in members(bits.siblings[end] & leading)]
 
 
 def _given(graph: Graph, names: tuple[str, ...], bridge: tuple[str, ...]) -> tuple[str, ...] | None:
-    """Return a small set given which the inequality holds and is not idle, if one is found."""
+    """Return a small set, with the `bridge`, given which the inequality holds, if there is any."""
     dag = explicit(graph)
     s, t, x, y = (dag.mask([name]) for name in names)
-    selected, ends = dag.mask(graph.selected), s | t | x | y
+    selected, measured = dag.mask(graph.selected), dag.mask(graph.observed) & ~(s | t)
     needed = selected | dag.mask(bridge)
-
-    def enough(more: int) -> bool:
-        given = needed | more
-        return (
-            _local(dag, (s, t, x, y), given)
-            and _connected(dag, x, y, given | s | t)
-            and _connected(dag, s, x, given | t)
-            and _connected(dag, t, y, given | s)
-        )
-
-    if needed & ends:
-        return None
-    above = dag.ancestors(ends | needed) & dag.mask(graph.observed) & ~(ends | needed)
-    pools = 0, above & ~dag.descendants(ends), above & ~dag.descendants(x | y)
-    for pool in dict.fromkeys(pools):
-        if enough(pool):
-            return dag.names((needed | shrunk(list(members(pool)), enough)) & ~selected)
+    given = selected | dag.ancestors(s | t | needed) & measured
+    # Giving the measured causes of what is given never harms. So the earliest cause of an outcome
+    # that still hears of the far setting must be given, in any set that will do.
+    while not given & (x | y):
+        leaks = _informed(dag, s, given | t, y) | _informed(dag, t, given | s, x)
+        if not (leaks := leaks & measured):
+            more = list(members(given & ~needed))
+            kept = shrunk(more, lambda less: _local(dag, (s, t, x, y), needed | less))
+            return dag.names((needed | kept) & ~selected)
+        given |= dag.ancestors(1 << next(n for n in dag.order if leaks >> n & 1)) & measured
     return None
+
+
+def _informed(dag: BitGraph, setting: int, given: int, outcome: int) -> int:
+    """Return those of `outcome` and its causes that depend on `setting`."""
+    above = dag.ancestors(outcome)
+    region = above | dag.ancestors(setting | given)
+    return reach(dag, setting, dag.ancestors(given), ~given, region).nodes & above & ~given
 
 
 def _local(dag: BitGraph, wings: _Wings, given: int) -> bool:
