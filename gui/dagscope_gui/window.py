@@ -117,9 +117,9 @@ class Window(QMainWindow):
 
         def take(opened: tuple[Project, list[str]] | None) -> None:
             if opened is None:
-                from dagscope_gui.commands.data import import_file
+                from dagscope_gui.commands.data import import_table
 
-                import_file(self, path)
+                import_table(self, path)
             else:
                 self.desk.show_file(*opened, path, instead_of=self)
 
@@ -134,9 +134,9 @@ class Window(QMainWindow):
         show_problem(self, f"{path.name} could not be opened.", str(error))
 
     def paste_table(self, text: str) -> None:
-        from dagscope_gui.commands.data import import_text
+        from dagscope_gui.commands.data import import_table
 
-        import_text(self, text)
+        import_table(self, text)
 
     def update_actions(self) -> None:
         for command in self.commands:

@@ -43,7 +43,7 @@ class Dataset:
     covariance: pd.DataFrame | None = None
     sample_size: int = 0
     origin: str = field(default_factory=lambda: uuid4().hex)
-    """Names this reading of the source. Steps, matches and saving keep it."""
+    """Names the source, and is the same whenever it is read. Steps, matches and saving keep it."""
 
     def __post_init__(self) -> None:
         source = _tidy(self.source)
@@ -109,7 +109,7 @@ class Dataset:
 
     @property
     def fingerprint(self) -> str:
-        """Unlike `version`, it is the same whenever the same table is read in the same way."""
+        """Unlike `version`, it goes by the table after the steps, and covers the matches."""
         values = self.frame if self.covariance is None else self.covariance
         # Single precision forgives a trip through a text file.
         with np.errstate(over="ignore"):

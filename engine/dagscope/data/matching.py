@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from dagscope.data.dataset import Data, Dataset, as_dataset
+from dagscope.data.limits import MOST_COLUMNS
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.prose import counted, listed
@@ -136,6 +138,8 @@ def _pairs(dataset: Dataset, nodes: list[str]) -> dict[str, str]:
     found = {node: column for column, node in dataset.matches.items() if node in known}
     keys: tuple[Callable[[str], str], ...] = (str, str.casefold, _plain, _unitless)
     for key in keys:
+        if len(found) == len(known):
+            break
         taken = set(found.values())
         free = [c for c in dataset.columns if c not in taken and dataset.matches.get(c) != ""]
         columns = _unique(free, key)
@@ -147,12 +151,12 @@ def _pairs(dataset: Dataset, nodes: list[str]) -> dict[str, str]:
 
 def _unique(names: list[str], key: Callable[[str], str]) -> dict[str, str]:
     """Return key -> name, for the keys that only one name has."""
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(key(name), []).append(name)
-    return {k: group[0] for k, group in groups.items() if k and len(group) == 1}
+    keys = list(map(key, names))
+    times = Counter(keys)
+    return {k: name for k, name in zip(keys, names, strict=True) if k and times[k] == 1}
 
 
+@lru_cache(2 * MOST_COLUMNS)  # The window matches anew at each edit of the graph.
 def _plain(name: str) -> str:
     return _SPACING.sub("", unicodedata.normalize("NFKC", name).casefold())
 
@@ -163,6 +167,7 @@ def _unit(name: str) -> str:
     return found[0] if found and _UNIT.fullmatch(found[1].strip()) else ""
 
 
+@lru_cache(2 * MOST_COLUMNS)
 def _unitless(name: str) -> str:
     return _plain(name.removesuffix(_unit(name)))
 

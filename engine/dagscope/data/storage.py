@@ -4,9 +4,12 @@ Numbers are kept bit for bit. Text is kept as codes into a list of its distinct 
 """
 
 import io
+import os
 import zoneinfo
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from hashlib import sha256
 from tokenize import TokenError
 from typing import Any, Literal
 
@@ -72,16 +75,38 @@ def dump(dataset: Dataset) -> dict[str, bytes | memoryview]:
 
 def dump_choices(dataset: Dataset) -> bytes:
     """Return all that can differ between datasets of one origin, which is little."""
-    return msgspec.json.encode((dataset.origin, dataset.steps, dict(dataset.matches)))
+    about = dataset.name, dataset.notes, dataset.credit
+    return msgspec.json.encode((dataset.origin, dataset.steps, dict(dataset.matches), *about))
 
 
 def with_choices(dataset: Dataset, choices: bytes) -> Dataset:
     """Undo `dump_choices`. Those of another origin change nothing."""
-    kinds = tuple[str, tuple[Step, ...], dict[str, str]]
-    origin, steps, matches = msgspec.json.decode(choices, type=kinds)
+    kinds = tuple[str, tuple[Step, ...], dict[str, str], str, tuple[str, ...], str]
+    origin, steps, matches, name, notes, credit = msgspec.json.decode(choices, type=kinds)
     if origin != dataset.origin:
         return dataset
-    return replace(dataset, steps=(), matches=matches).then(*steps)
+    bare = replace(dataset, steps=(), matches=matches, name=name, notes=notes, credit=credit)
+    return bare.then(*steps)
+
+
+def digest(dataset: Dataset) -> str:
+    """Return an `origin` that follows from the source alone: its names, types and values."""
+    types, matrix = dataset.source_types, dataset.covariance
+    parts = [_split(str(name), types[str(name)], cells) for name, cells in dataset.source.items()]
+    arrays = [array for _, named in parts for array in named.values()]
+    arrays += [] if matrix is None else [matrix.to_numpy().ravel()]
+    size = 1 + len(arrays) // (os.cpu_count() or 1)
+    with ThreadPoolExecutor() as pool:
+        shares = pool.map(_hashed, (arrays[at : at + size] for at in range(0, len(arrays), size)))
+    whole = [column for column, _ in parts], dataset.sample_size, b"".join(shares)
+    return sha256(msgspec.json.encode(whole)).hexdigest()[:32]
+
+
+def _hashed(arrays: list[np.ndarray]) -> bytes:
+    return b"".join(
+        array.dtype.str.encode() + sha256(array.ravel().view(np.uint8).data).digest()
+        for array in arrays
+    )
 
 
 def load(files: Mapping[str, bytes]) -> Dataset:

@@ -1,7 +1,7 @@
 """The `.dagscope` file: a zip of `project.json` and the data. docs/project-file.md specifies it."""
 
 import zlib
-from dataclasses import fields
+from dataclasses import fields, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
@@ -135,10 +135,16 @@ def _project(archive: ZipFile) -> Project:
         raise FileError(f"it has no search number {saved.shown_run}")
     data = None
     if saved.has_data:
-        from dagscope.data.storage import load
+        from dagscope.data.storage import digest, load
 
         names = [name for name in archive.namelist() if name.startswith(_DATA)]
         data = load({name.removeprefix(_DATA): archive.read(name) for name in names})
+        if saved.version == 1:  # It named tables at random, so one loaded again seemed changed.
+            old, data = data.origin, replace(data, origin=digest(data))
+            saved.runs = tuple(
+                replace(run, data_version=run.data_version.replace(old, data.origin, 1))
+                for run in saved.runs
+            )
     parts = {name: getattr(saved, name) for name in _PARTS}
     drawings = {name: _drawing(part) for name, part in parts.items() if isinstance(part, _Drawing)}
     parts |= drawings | {"numbers": saved.numbers and saved.numbers.model()}

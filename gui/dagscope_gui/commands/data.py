@@ -1,42 +1,49 @@
 """The Data menu."""
 
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from dagscope.graph.graph import Graph
 from dagscope_gui.commands.command import Command
-from dagscope_gui.jobs.task import Task
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
     from dagscope_gui.window import Window
 
 
-def import_file(window: "Window", path: Path) -> None:
-    _preview(window, path)
-
-
-def import_text(window: "Window", text: str) -> None:
-    _preview(window, text)
-
-
-def _preview(window: "Window", source: Path | str) -> None:
+def import_table(window: "Window", source: Path | str) -> None:
+    """Preview a file or pasted text, and load it if the user agrees."""
     from dagscope_gui.data.preview import ImportPreview
 
     preview = ImportPreview(window, source)
-    preview.imported.connect(partial(_adopt, window))
+    preview.imported.connect(partial(_prepare, window))
     preview.open()
 
 
-def _adopt(window: "Window", dataset: "Dataset") -> None:
-    """Matches made by hand carry over to the new table, where it has the same columns."""
+def _prepare(window: "Window", dataset: "Dataset") -> None:
+    from dagscope_gui.data.errand import Errand
+
+    errand = Errand(window)
+    errand.result.connect(partial(_adopt, window, dataset))
+    errand.finished.connect(errand.deleteLater)
+    errand.start(_matched_nodes, dataset, window.editor.graph)
+
+
+def _matched_nodes(dataset: "Dataset", graph: Graph) -> list[str]:
+    """Also loads the data pane's code, which would stall the window's thread."""
+    import_module("dagscope_gui.data.workspace")
     from dagscope.data.matching import match
 
-    window.desk.make_way(
-        window, match(dataset, window.editor.graph).columns, Path(dataset.name).stem
-    )
+    return list(match(dataset, graph).columns)
+
+
+def _adopt(window: "Window", dataset: "Dataset", matched: list[str]) -> None:
+    """Matches made by hand carry over to the new table, where it has the same columns."""
+    window.desk.make_way(window, matched, Path(dataset.name).stem)
     if (old := window.editor.project.data) is not None:
         kept = {name: node for name, node in old.matches.items() if name in dataset.source_types}
         dataset = dataset.with_matches(kept)
@@ -52,17 +59,13 @@ def _load(window: "Window") -> None:
     patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
     kinds = f"Tables ({patterns});;All files (*)"
     if name := QFileDialog.getOpenFileName(window, "Load data", window.files.folder, kinds)[0]:
-        import_file(window, Path(name))
+        import_table(window, Path(name))
 
 
 def _load_sachs(window: "Window") -> None:
     from dagscope_gui.data import work
 
-    task = Task(window, heavy=True)
-    task.result.connect(partial(_adopt, window))
-    task.failed.connect(window.editor.refuse)
-    task.finished.connect(task.deleteLater)
-    task.start(work.sachs)
+    window.run(partial(_prepare, window), work.sachs, heavy=True)
 
 
 def _has_data(window: "Window") -> bool:

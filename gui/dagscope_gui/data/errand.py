@@ -24,6 +24,7 @@ class Errand(Task):
         self.cancel()
         self._jobs.append(Job(Call(function, args, kwargs, False), self._deliver))
         _runner().submit(self._jobs[0])
+        self.changed.emit()
 
 
 class _Runner(QObject):

@@ -72,7 +72,7 @@ class Workspace(QSplitter):
         self.title.setToolTip(tooltip(f"{self.title.text()}\n{dataset.credit}".rstrip()))
         self._filter.setVisible(dataset.covariance is None)
         self.matching.refresh(dataset)
-        if (dataset.version, test) != (self._version, self._test):
+        if (dataset.version, test, dataset.notes) != (self._version, self._test, before.notes):
             self.notes.refresh(dataset)
         if dataset.version != self._version:
             self.table.show_data(dataset)

@@ -12,6 +12,7 @@ from dagscope import DagscopeError, Dataset, Graph
 from dagscope.data import matching, storage
 from dagscope.data.checkup import check_up
 from dagscope.data.plots import MOST_POINTS, pair_plot
+from dagscope.data.reading import Pasted, read_table
 from dagscope.data.steps import Bin, Blank, Filter, Log, Rank, Retype
 from dagscope.data.summaries import summarise
 
@@ -285,3 +286,22 @@ def test_categories_are_plotted_as_boxes_or_shares():
     assert [box[2] for box in boxes.panels[0].boxes] == [2.5, 0.75, 2]
     shares = pair_plot(TRIAL.then(Bin("change", 2)), "change", "pain")
     assert shares.panels[0].counts == ((1, 1, 1), (1, 1, 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        ("a,b\n1.5,x\n2,y\n3,\n", "a,b\n1.5,x\n2,y\n3.1,\n"),
+        ("a,b\n1.5,x\n2,y\n3,\n", "a,c\n1.5,x\n2,y\n3,\n"),
+        ("a,b\n1.5,x\n2,y\n3,\n", "a,b\n1.5,x\n2,z\n3,\n"),
+        ("a,b\n1.5,2020-01-31\n2,2020-02-01\n", "a,b\n1.5,2020-01-31\n2,2020-02-02\n"),
+        ("50\na b c\n1\n.3 1\n.2 .1 1\n", "50\na b c\n1\n.4 1\n.2 .1 1\n"),
+        ("50\na b c\n1\n.3 1\n.2 .1 1\n", "51\na b c\n1\n.3 1\n.2 .1 1\n"),
+    ],
+)
+def test_the_same_table_read_again_is_the_same_version(text, changed, tmp_path):
+    (path := tmp_path / "table.csv").write_text(text)
+    first = read_table(path)
+    assert first.version == read_table(path).version == read_table(Pasted(text)).version
+    assert first.version != read_table(Pasted(changed)).version
+    assert first.origin == storage.digest(storage.load(storage.dump(first)))

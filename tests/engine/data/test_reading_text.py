@@ -421,6 +421,16 @@ def test_a_wide_table_of_numbers_comes_back(tmp_path, style):
     pd.testing.assert_frame_equal(read_table(path).frame, frame, rtol=1e-12)
 
 
+def test_a_rare_marker_late_in_a_very_wide_table_is_missing_too(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(320, 310)).round(3)).add_prefix("x")
+    frame["answer"] = ["None", "some"] * 160
+    written = frame.astype(object)
+    for row, name, marker in ((2, "x1", "."), (318, "x2", "n/a"), (319, "x3", ".")):
+        written.loc[row, name], frame.loc[row, name] = marker, np.nan
+    written.to_csv(path := tmp_path / "wide.csv", index=False)
+    pd.testing.assert_frame_equal(read_table(path).frame.astype({"answer": "str"}), frame)
+
+
 PIECES = [
     *',;\t |"#-\0',
     "\n",

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import dagscope as ds
+from dagscope.data.storage import digest
 from dagscope.discovery.knowledge import Knowledge
 from dagscope.discovery.settings import Settings
 from dagscope.drawing.drawing import Drawing, Note, Point
@@ -129,6 +130,7 @@ def test_the_sample_of_each_version_opens_whole(version, tmp_path):
     assert (project.data.frame.shape, len(project.data.steps)) == ((120, 4), 1)
     assert (project.run.stability.resamples, project.outdated) == (5, False)
     assert sorted(project.model.marginals()["Smoker"].values()) == pytest.approx([0.3, 0.7])
+    assert project.data.origin == digest(project.data)
     if version == VERSION:  # Any change to what is written needs a new version.
         write_project(project, tmp_path / "again.dagscope")
         assert manifest(tmp_path / "again.dagscope") == manifest(sample)

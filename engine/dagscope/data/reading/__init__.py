@@ -16,6 +16,7 @@ from dagscope.data.reading import delimited, packages, workbook
 from dagscope.data.reading.account import Account
 from dagscope.data.reading.assembly import assemble, with_chosen_types
 from dagscope.data.reading.sources import Pasted, TextFile
+from dagscope.data.storage import digest
 from dagscope.errors import DagscopeError, DataError, FileError, LimitError
 from dagscope.files import PathLike
 from dagscope.progress import Progress, silent
@@ -87,7 +88,7 @@ def understand(
     for step in markers.suspects(dataset):
         account.doubt(markers.doubt(step))
     notes, doubts = account.sentences()
-    dataset = replace(dataset, name=name, notes=doubts + notes)
+    dataset = replace(dataset, name=name, notes=doubts + notes, origin=digest(dataset))
     return Reading(dataset, account.found, notes, doubts, account.partial)
 
 

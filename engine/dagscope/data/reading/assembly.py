@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import cast
 
@@ -64,17 +65,19 @@ def assemble(table: RawTable, account: Account) -> Dataset:
     frame = pd.DataFrame({names[p]: _narrowed(columns[p]) for p in kept}, copy=False)
     frame = expanded(frame, account)
     types = {names[place]: kind for place, kind in table.types.items() if names[place] in frame}
-    for name in frame.columns:
-        if _is_empty(frame[name]):
+    for name, column in cast(Iterable[tuple[str, pd.Series]], frame.items()):
+        if _is_empty(column):
             reasons[name] = "it is empty"
             account.note("Ignored in analyses, because it is empty: {}.", name)
         if reasons.get(name):
             types[name] = "ignored"
         elif name not in types:
-            types[name], reasons[name] = guess_type(name, frame[name], coded=True)
+            types[name], reasons[name] = guess_type(name, column, coded=True)
             if reasons[name] and name not in account.options.types:
                 account.note(f"Ignored in analyses, because {reasons[name]}: {{}}.", name)
-    return Dataset(frame, types, reasons={c: reasons[c] for c in frame.columns if reasons.get(c)})
+    return Dataset(
+        frame, types, reasons={name: reasons[name] for name in types if reasons.get(name)}
+    )
 
 
 def with_chosen_types(dataset: Dataset, account: Account) -> Dataset:
@@ -123,7 +126,7 @@ def _remarks(table: RawTable, account: Account) -> list[int]:
     ]
 
     def cells(row: int) -> list[str]:
-        values = (column.iloc[row] for column in table.columns)
+        values = (column.iat[row] for column in table.columns)
         return ["" if pd.isna(value) else str(value).strip() for value in values]
 
     found = {}
@@ -157,7 +160,7 @@ def _names_its_rows(names: list[str], columns: list[pd.Series]) -> bool:
 
 
 def _is_empty(column: pd.Series) -> bool:
-    return bool(pd.isna(column.array[:256]).all()) and not column.count()
+    return bool(pd.isna(column.iat[0])) and not column.count()
 
 
 def _empty_rows(columns: list[pd.Series]) -> list[int]:

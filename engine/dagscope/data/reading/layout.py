@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from dagscope.data.read_options import ChoiceNeededError
@@ -41,6 +42,10 @@ class Layout:
     """Empty for a column with no name."""
     body: list[Row]
     """The data among the first rows; never empty."""
+
+
+def columns_of(rows: list[Row]) -> Iterator[tuple[str, ...]]:
+    return zip_longest(*(row.cells for row in rows), fillvalue="")
 
 
 def is_decoration(cells: list[str]) -> bool:
@@ -125,8 +130,8 @@ def _find_header(rows: list[Row]) -> tuple[list[Row], list[Row]]:
 
 def _numeric_places(rows: list[Row]) -> list[int]:
     places = []
-    for place in range(max((len(row.cells) for row in rows), default=0)):
-        cells = [row.at(place) for row in rows if not spelling.is_missing(row.at(place))]
+    for place, column in enumerate(columns_of(rows)):
+        cells = list(filterfalse(spelling.is_missing, column))
         if sum(map(spelling.is_number, cells)) * 2 >= max(1, len(cells)):
             places.append(place)
     return places

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,11 @@ from pandas.api.types import union_categoricals
 from dagscope.data.limits import check_size
 from dagscope.data.reading import spelling
 from dagscope.data.reading.account import Account, raw_text
-from dagscope.data.reading.layout import Layout
+from dagscope.data.reading.layout import Layout, columns_of
 from dagscope.errors import DataError
 
 _BLOCK = 2**18
-# To save memory pandas works in chunks, and sets up every column's missing markers for each.
+# pandas sets up each missing marker for each column, and again for each chunk that saves memory.
 _WIDE, _LARGE = 300, 2**28  # Columns, and bytes.
 
 
@@ -33,11 +34,11 @@ class Parser:
         kept = {marker.lower() for marker in account.options.not_missing}
         self._markers = spelling.spellings(spelling.MISSING_AMONG_NUMBERS - kept)
         blank, plain = set(self._markers), spelling.PLAIN[decimal].fullmatch
-        self._texts = {
-            place
-            for place in self._places
-            if not all(plain(cell := row.at(place)) or cell in blank for row in layout.body)
-        }
+        columns = zip(self._places, columns_of(layout.body), strict=False)
+        odd = {place: set(filterfalse(plain, cells)) for place, cells in columns}
+        self._texts = {place for place, cells in odd.items() if not cells <= blank}
+        if len(self._places) >= _WIDE:  # A column with a rarer marker is read again, as text.
+            self._markers = sorted(blank & {"", "NA"}.union(*odd.values()))
         # Asking for text costs time, so it is asked for only where pandas would infer otherwise.
         self._forced = {
             place
