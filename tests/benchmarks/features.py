@@ -85,7 +85,8 @@ FEATURES = {
     ),
     "discovery": (lambda s: ds.fci(s.data), "fci data.csv"),
     "direction of a pair": (
-        lambda s: ds.additive_noise_direction(s.data, s.x, s.y), "signs direction data.csv -x {x} -y {y}",
+        lambda s: ds.additive_noise_direction(s.data, s.x, s.y),
+        "signs direction data.csv -x {x} -y {y}",
     ),
     "report": (
         lambda s: ds.write_report(s.drawing, s.folder / "report.html", s.data),

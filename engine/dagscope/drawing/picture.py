@@ -50,6 +50,11 @@ class Emphasis:
     def __or__(self, other: "Emphasis") -> "Emphasis":
         return Emphasis(**{name: mine | vars(other)[name] for name, mine in vars(self).items()})
 
+    @property
+    def room(self) -> tuple[Spread, bool]:
+        """What decides where the nodes are, and roughly how large."""
+        return self.spread, bool(self.bars)
+
     def looks(self, graph: Graph) -> dict[Edge, EdgeLook]:
         """Return the look of each edge that is not plain. A hidden cause's edges are dashed."""
         hidden = [edge for edge in graph.edges if edge.a in graph.latent and edge.symbol == "-->"]
@@ -129,7 +134,7 @@ def picture(
     edges = _edges(drawing, nodes, emphasis.looks(drawing.graph), previous, reroute)
     known = {figure.note: figure for figure in previous.notes}
     notes = [known.get(note) or NoteFigure(note) for note in spread.notes]
-    return Picture(drawing, nodes, edges, notes, emphasis.spread, bool(emphasis.bars))
+    return Picture(drawing, nodes, edges, notes, *emphasis.room)
 
 
 def is_slow(drawing: Drawing, emphasis: Emphasis, previous: Picture) -> bool:
@@ -137,7 +142,7 @@ def is_slow(drawing: Drawing, emphasis: Emphasis, previous: Picture) -> bool:
     edges, places = drawing.graph.edges, previous.drawing.positions
     if len(edges) <= _MANY:
         return False
-    if (emphasis.spread, bool(emphasis.bars)) != (previous.spread, previous.barred):
+    if emphasis.room != (previous.spread, previous.barred):
         return True
     moved = sum(places.get(name) != at for name, at in drawing.positions.items())
     gone = len(places.keys() - drawing.positions.keys())

@@ -1,7 +1,7 @@
 """The figures that stand still, kept as a pixmap."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from time import perf_counter
 
 from PySide6.QtCore import QRectF
@@ -30,6 +30,9 @@ class Backdrop:
         self._pixmap.setDevicePixelRatio(self._ratio)
         self._pixmap.fill(QColor(self.colours["canvas"]))
         self._shapes = in_sight(figures, widget, transform)
+
+    def add(self, shapes: Iterable[Shape]) -> None:
+        self._shapes = chain(self._shapes, shapes)
 
     def suits(self, widget: QWidget, transform: QTransform) -> bool:
         mine = self._size, self._ratio, self.transform, self.colours

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from dagscope.drawing.drawing import Point
 from dagscope.drawing.figures import EdgeFigure, EdgeLook, NodeFigure
 from dagscope.drawing.geometry import Outline, as_point, bend_through, edge_curve
-from dagscope.drawing.shapes import Bounds, Shape, Stroke
+from dagscope.drawing.shapes import Bounds, Rectangle, Shape, Stroke, union
 from dagscope.graph.edge import Edge
 from dagscope_gui.canvas.surface import frame
 from dagscope_gui.document import edits
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dagscope_gui.canvas.canvas import Canvas
 
 GRID = 20.0
+_MOST_CARRIED = 150  # More nodes than this stay where they are until the drop; a frame moves.
 _SNAP = 6.0  # In pixels of the screen.
 
 
@@ -33,10 +34,15 @@ class Gesture:
     def cancel(self) -> None:
         self.stage.move(None)
 
-    def _keep_motion(self, label: str) -> None:
-        if self.stage.motion:
-            self.editor.apply(label, edits.moved(self.editor.project, self.stage.motion))
+    def _keep(self, label: str, motion: Motion | None) -> None:
+        if motion:
+            self.editor.apply(label, edits.moved(self.editor.project, motion))
             self.stage.move(None)
+
+    def _dashed(self, area: Bounds) -> Rectangle:
+        return frame(area, None, "accent", 0)._replace(
+            width=1 / self.canvas.camera.zoom, dashed=True
+        )
 
 
 class Pan(Gesture):
@@ -59,8 +65,7 @@ class Band(Gesture):
         nodes = tuple(name for name, node in picture.nodes.items() if area.meets(node.bounds))
         notes = frozenset(n for n, note in enumerate(picture.notes) if area.meets(note.bounds))
         self.stage.select(self._before ^ Selection(nodes, notes=notes))
-        band = frame(area, None, "accent", 0)
-        self.canvas.set_overlay([band._replace(width=1 / self.canvas.camera.zoom, dashed=True)])
+        self.canvas.set_overlay([self._dashed(area)])
 
     def cancel(self) -> None:
         self.stage.select(self._before)
@@ -74,6 +79,8 @@ class Move(Gesture):
         self._held, self._home = held, canvas.selected_places()
         nodes = canvas.picture.nodes
         self._others = [node.at for name, node in nodes.items() if name not in self._home.positions]
+        self._area = union([nodes[name].bounds for name in self._home.positions])
+        self._shift = 0j
 
     def move(self, point: complex, free: bool) -> None:
         shift, guides = point - self.start, list[Shape]()
@@ -81,11 +88,16 @@ class Move(Gesture):
             home = complex(*self._held.at)
             target, guides = self._snapped(as_point(home + shift))
             shift = complex(*target) - home
+        self._shift = self.canvas.picture.spread.back(shift)
+        if len(self._home.positions) > _MOST_CARRIED:
+            outline = self._dashed(self._area)
+            guides.append(outline._replace(centre=edits.shifted(outline.centre, shift)))
+        else:
+            self.stage.move(shifted(self._home, self._shift))
         self.canvas.set_overlay(guides)
-        self.stage.move(shifted(self._home, self.canvas.picture.spread.back(shift)))
 
     def finish(self, point: complex) -> None:
-        self._keep_motion(f"Move {self.canvas.selection_name()}")
+        self._keep(f"Move {self.canvas.selection_name()}", shifted(self._home, self._shift))
 
     def _snapped(self, point: Point) -> tuple[Point, list[Shape]]:
         zoom, target, anchors = self.canvas.camera.zoom, list(point), []
@@ -119,7 +131,7 @@ class Bend(Gesture):
         self.stage.move(Motion(bends={self._edge: 0.0 if straight else round(bend, 1)}))
 
     def finish(self, point: complex) -> None:
-        self._keep_motion(f"Bend {self._edge}")
+        self._keep(f"Bend {self._edge}", self.stage.motion)
 
 
 class Connect(Gesture):

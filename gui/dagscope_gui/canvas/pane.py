@@ -42,6 +42,7 @@ class Pane(QWidget):
         layout.addWidget(self.canvas, 1)
         self.emphasis = Emphasis()
         self._at_rest = Picture()  # Edges make way for a dragged node only when it is dropped.
+        self._being_routed = Drawing(), Emphasis()
         self._asked: tuple[Graph | None, str, int] | None = None
         self._derived: tuple[Derived, Drawing] | None = None
         self._refusal = ""
@@ -130,16 +131,33 @@ class Pane(QWidget):
             moved = picture(motion.applied(drawing), self.emphasis, self.canvas.picture, False)
             self.canvas.set_picture(moved, in_motion=True)
         elif is_slow(drawing, self.emphasis, self._at_rest):
-            self._routing.start(work.routed, drawing, self.emphasis)
-            self._set_faded(True)
+            self._route(drawing)
         else:
-            if self._routing.running:
-                self._routing.cancel()
-                self._set_faded(False)
-            self._at_rest = picture(drawing, self.emphasis, self._at_rest)
-            self.canvas.set_picture(self._at_rest)
-            self.show_cause()
-            self.shown.emit()
+            self._rest(picture(drawing, self.emphasis, self._at_rest))
+
+    def _route(self, drawing: Drawing) -> None:
+        """A change of emphasis that moves nothing can wait for the routes under way."""
+        before, emphasis = self._being_routed
+        if not self._routing.running or (before, emphasis.room) != (drawing, self.emphasis.room):
+            self._being_routed = drawing, self.emphasis
+            self._routing.start(work.routed, drawing, self.emphasis)
+        self._set_faded(True)
+
+    def _take_routes(self, routed: Picture) -> None:
+        if self._being_routed == (self.drawing, self.emphasis) and not self.stage.motion:
+            self._rest(routed)
+        else:
+            self._at_rest = routed
+            self.redraw()
+
+    def _rest(self, shown: Picture) -> None:
+        if self._routing.running:
+            self._routing.cancel()
+            self._set_faded(False)
+        self._at_rest = shown
+        self.canvas.set_picture(shown)
+        self.show_cause()
+        self.shown.emit()
 
     def show_cause(self) -> None:
         """Reasons are parts of the drawing. A derived view with none beside it traces them in."""
@@ -207,10 +225,6 @@ class Pane(QWidget):
 
     def _take(self, derived: tuple[Derived, Drawing]) -> None:
         self._derived = derived
-
-    def _take_routes(self, routed: Picture) -> None:
-        self._at_rest = routed
-        self.redraw()
 
     def _refuse(self, error: DagscopeError) -> None:
         self._derived, self._refusal = None, str(error)

@@ -1,6 +1,7 @@
 """A widget that paints a picture, with what is lit and selected on top."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
@@ -19,6 +20,7 @@ from dagscope_gui.document.stage import Stage
 from dagscope_gui.painting import paint
 from dagscope_gui.theme import theme
 
+_MOST_LIVE = 200  # More lit and selected things than this are painted into the backdrop.
 _MOST_RESTYLED = 50  # More nodes with new bars than this are not painted over the backdrop.
 
 
@@ -44,6 +46,7 @@ class Surface(QWidget):
         self._still: list[Figure] = []
         self._put_off: set[Figure] = set()  # Their old look stands in until the next backdrop.
         self._outdated = False  # Whether `_backdrop` has other figures than `_still`.
+        self._baked: object = None  # What is lit and selected, if the backdrop is to show it.
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         camera.changed.connect(self.update)
         theme().changed.connect(self.update)
@@ -74,7 +77,8 @@ class Surface(QWidget):
     @property
     def painting(self) -> bool:
         """Whether some of the picture is still to come."""
-        return (self._outdated or self._coming is not None) and self.isVisible()
+        behind = self._outdated or self._coming is not None or self._to_bake() != self._baked
+        return behind and self.isVisible()
 
     def set_camera(self, camera: Camera) -> None:
         if camera is not self.camera:
@@ -117,8 +121,8 @@ class Surface(QWidget):
             painter.setTransform(transform)
             paint(painter, in_sight(fresh, self, transform), colours, self.bolder)
             tags = (shape for node in self.picture.nodes.values() for shape in node.tag)
-            on_top = (*self._lit(), *self._selected(), *tags, *self.overlay)
-            paint(painter, on_top, colours, self.bolder)
+            marks = () if self._baked else self._marks()
+            paint(painter, chain(marks, tags, self.overlay), colours, self.bolder)
             painter.resetTransform()
             if self.with_legend and (key := legend(self.picture, Point(18, 14))):
                 area = union([bounds(shape) for shape in key]).padded(8)
@@ -133,16 +137,29 @@ class Surface(QWidget):
 
     def _renew_backdrop(self, transform: QTransform) -> Backdrop:
         """Return the best there is. One under way is finished even if the camera has moved on."""
+        if (baked := self._to_bake()) != self._baked:
+            self._baked, self._coming, self._outdated = baked, None, True
         shown, coming = self._backdrop, self._coming
         if shown and not self._outdated and shown.suits(self, transform):
             return shown
-        coming = self._coming = coming or Backdrop(self, transform, self._still, self.bolder)
+        if coming is None:
+            coming = self._coming = Backdrop(self, transform, self._still, self.bolder)
+            coming.add(self._marks() if baked else ())
         coming.go_on()
         if coming.done:
             self._backdrop, self._coming, self._outdated = coming, None, False
         if not (coming.done and coming.suits(self, transform)):
             QTimer.singleShot(0, self, self.update)
         return self._backdrop or coming
+
+    def _to_bake(self) -> object:
+        lit, selection = self.stage.lit, self.stage.selection
+        count = sum(map(len, (lit.nodes, lit.edges, selection.nodes, selection.edges)))
+        crowded = count > _MOST_LIVE and not self.stage.motion
+        return (lit, selection, self.cause) if crowded else None
+
+    def _marks(self) -> Iterator[Shape]:
+        return chain(self._lit(), self._selected())
 
     def _lit(self) -> Iterator[Shape]:
         source = self.cause or self.picture
@@ -154,9 +171,8 @@ class Surface(QWidget):
         selection, picture = self.stage.selection, self.picture
         edges = [picture.edges[edge] for edge in sorted(selection.edges) if edge in picture.edges]
         yield from glowing(edges, "accent_fill", "accent", self._boost)
-        for name in selection.nodes:
-            if name in picture.nodes:
-                yield picture.nodes[name].rim(3, None, "accent", 2 * self._boost)
+        rimmed, width = (picture.nodes.get(name) for name in selection.nodes), 2 * self._boost
+        yield from (node.rim(3, None, "accent", width) for node in rimmed if node)
         for number in selection.notes:
             if number < len(picture.notes):
                 yield frame(picture.notes[number].bounds.padded(5), None, "accent")
