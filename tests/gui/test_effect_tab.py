@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 import dagscope as ds
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
+from dagscope.formats.project import Project
 from dagscope.graph.edge import Edge, Witness
 from dagscope.queries import effect_findings as titles
 from dagscope_gui.document.examples import example
@@ -295,3 +297,19 @@ def test_the_window_loads_no_search_and_the_worker_no_qt():
         code = f"import sys, dagscope_gui.panels.effect.{module}; print(*sys.modules)"
         loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
         assert not {absent, "numpy"} & set(loaded)
+
+
+def test_sets_that_the_data_have_come_first_and_the_others_say_what_they_lack(tab):
+    def with_columns(names):
+        rows = pd.DataFrame({name: [0.5, 1.25, 4.5] for name in names})
+        return tab(Project(placed(Drawing(ds.parse_graph(MANY))), ds.Dataset(rows)))
+
+    some = with_columns("XYB")
+    assert "To get the effect, adjust for B." in some.verdict
+    rows = [row.phrase.text() for row in some.panel.cards["Adjustment"].rows]
+    assert rows[:2] == ["B Use", "E · no data for E Use"]
+    assert "Estimate" in some.card("Adjustment")
+    none = with_columns("XY")
+    assert "These data cannot give the effect." in none.verdict
+    assert "Estimate" not in none.user.words()
+    assert none.user.press("Match columns to variables").window.drawer.isVisible()

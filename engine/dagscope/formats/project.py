@@ -59,6 +59,13 @@ class Project:
         matched = _matched(self.data, self.drawing.graph).items()
         return all(run.columns.get(name, column) == column for name, column in matched)
 
+    def lacking(self, graph: Graph) -> frozenset[str]:
+        """Return the measured variables for which the table, if any, has no column in use."""
+        if self.data is None:
+            return frozenset()
+        types, matched = self.data.types, _matched(self.data, graph)
+        return frozenset(graph.observed) - {n for n in matched if types[matched[n]] != "ignored"}
+
     def renamed(self, new_names: Mapping[str, str]) -> "Project":
         """Return it with drawn variables renamed, wherever they are mentioned."""
         drawing, data = self.drawing.renamed(new_names), self.data

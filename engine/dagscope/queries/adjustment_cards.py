@@ -57,8 +57,8 @@ def adjustment_verdict(question: Question) -> Verdict:
             answer = Answer.NEEDS_ADJUSTING
             sentence = f"To get {effect}{whose}, {more}adjust for {listed(fix.add)}."
             paths = _why_each(question, current, fix)
-            return Verdict(answer, sentence, paths.sentence, paths.witness, _fix(current))
-        return Verdict(answer, sentence, current.sentence, current.witness, _fix(current))
+            return Verdict(answer, sentence, paths.sentence, paths.witness, fix_finding(current))
+        return Verdict(answer, sentence, current.sentence, current.witness, fix_finding(current))
     answer, sentence = Answer.NONE_NEEDED, "No adjustment is needed."
     if current.adjusted:
         answer = Answer.ADJUSTED
@@ -173,10 +173,10 @@ def _no_effect(question: Question) -> Verdict:
         reason += f", and data should show no association{given}."
         return Verdict(Answer.NO_EFFECT, sentence, reason)
     reason += f", but data may suggest one. {current.sentence}"
-    return Verdict(Answer.NO_EFFECT, sentence, reason, current.witness, _fix(current))
+    return Verdict(Answer.NO_EFFECT, sentence, reason, current.witness, fix_finding(current))
 
 
-def _fix(current: AdjustmentCheck) -> Finding | None:
+def fix_finding(current: AdjustmentCheck) -> Finding | None:
     fix = current.fix
     return Finding(fix.sentence, fix.witness, adjusted=fix.adjusted) if fix else None
 

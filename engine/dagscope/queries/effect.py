@@ -1,6 +1,6 @@
 """One verdict on an effect across all strategies, and a card for each."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -29,6 +29,7 @@ from dagscope.queries.effect_options import EffectOptions
 from dagscope.queries.effect_question import TOTAL_EFFECT, Question
 from dagscope.queries.identification import is_identifiable
 from dagscope.queries.instruments import is_instrument
+from dagscope.queries.lacking import lacking_ends, merged, verdict_at_hand
 from dagscope.queries.strategy_cards import (
     direct_coefficient_card,
     formula_card,
@@ -47,12 +48,14 @@ def analyse_effect(
     options: EffectOptions = TOTAL_EFFECT,
     given: Names = (),
     most: int | None = SHOWN,
+    lacking: Names = (),
 ) -> EffectReport:
     """Say whether and how the effect of `x` on `y` can be found, judging `graph.adjusted` too.
 
     Each card lists up to `most` answers (None for all). `given` makes the formula conditional.
+    Answers that need one of the variables `lacking` in the data come last, and say so.
     """
-    parts = list(effect_parts(graph, x, y, options, given, most))
+    parts = list(effect_parts(graph, x, y, options, given, most, lacking))
     verdicts = [part for part in parts if isinstance(part, Verdict)]
     cards = {part.title: part for part in parts if isinstance(part, Card)}
     return EffectReport(verdicts[-1], tuple(cards.values()))
@@ -65,6 +68,7 @@ def effect_parts(
     options: EffectOptions = TOTAL_EFFECT,
     given: Names = (),
     most: int | None = SHOWN,
+    lacking: Names = (),
     longer: Mapping[str, int] | None = None,
 ) -> Generator[Verdict | Card, None, None]:
     """Yield the report piece by piece, the quickest first; a later piece replaces its earlier self.
@@ -72,33 +76,44 @@ def effect_parts(
     `longer` raises `most` for some titles.
     """
     question, longer = Question.of(graph, x, y, options), longer or {}
-    yield (verdict := adjustment_verdict(question))
+    missing = frozenset(graph.require(lacking)).intersection(graph.observed)
+    if ends := [name for name in question.exposures + question.outcomes if name in missing]:
+        yield lacking_ends(ends)
+        missing = frozenset()
+    at_hand, cards = question.hiding(missing), dict[str, Card]()
+
+    def offer(make: Callable[..., Card | None], *args: object) -> Iterator[Card]:
+        if card := make(question, *args):
+            if missing:
+                card = merged(card, make(at_hand, *args), missing)
+            cards[card.title] = card
+            yield card
+
+    verdict = verdict_at_hand(question, at_hand) if missing else adjustment_verdict(question)
+    yield verdict
     if question.causal or question.adjustable or question.overrestricted:
-        yield adjustment_card(question, longer.get(ADJUSTMENT, most))
+        yield from offer(adjustment_card, longer.get(ADJUSTMENT, most))
     if not question.causal:
         return
-    cards: dict[str, Card] = {}
-    if selection := selection_card(question):
-        yield cards.setdefault(SELECTION, selection)
+    yield from offer(selection_card)
     between = mediators(question)
     diagram = graph.kind in ("dag", "admg")
     whole = diagram and not (options.direct and between)
     if whole and between & ~question.hidden:
-        yield cards.setdefault(FRONT_DOOR, front_door_card(question, longer.get(FRONT_DOOR, most)))
-    yield (formula := formula_card(question, given))
-    cards[FORMULA] = formula_card(question) if given else formula
+        yield from offer(front_door_card, longer.get(FRONT_DOOR, most))
+    yield from offer(formula_card, given)
+    if given:  # The verdict is on the effect in everyone.
+        list(offer(formula_card))
     if whole and len(question.outcomes) == 1:
-        found = instruments_card(question, longer.get(INSTRUMENTS, most))
-        yield cards.setdefault(INSTRUMENTS, found)
-    lost = cards[FORMULA].status is not Status.FOUND
-    if diagram and lost and not whole and (linear := direct_coefficient_card(question)):
-        yield cards.setdefault(DIRECT_COEFFICIENT, linear)
+        yield from offer(instruments_card, longer.get(INSTRUMENTS, most))
+    if diagram and not whole and cards[FORMULA].status is not Status.FOUND:
+        yield from offer(direct_coefficient_card)
     if verdict.answer is Answer.PENDING:
-        yield (verdict := _beyond_adjustment(question, verdict, cards))
+        yield (verdict := _beyond_adjustment(verdict, cards))
     yield from _what_would_change(question, verdict, cards)
 
 
-def _beyond_adjustment(question: Question, verdict: Verdict, cards: Mapping[str, Card]) -> Verdict:
+def _beyond_adjustment(verdict: Verdict, cards: Mapping[str, Card]) -> Verdict:
     def found(title: str) -> Finding | None:
         card = cards.get(title)
         return card.findings[0] if card and card.status is Status.FOUND else None
@@ -109,7 +124,7 @@ def _beyond_adjustment(question: Question, verdict: Verdict, cards: Mapping[str,
         answer, sentence = Answer.FRONT_DOOR, f"{fails}, but {way} gives the effect."
     elif found(FORMULA):
         answer, sentence = Answer.FORMULA, f"{fails}, but a formula gives the effect."
-    elif SELECTION in cards:
+    elif SELECTION in cards and cards[SELECTION].badge == Answer.ODDS_RATIO:
         answer = Answer.ODDS_RATIO
         sentence = "Selection distorts the risks, but the odds ratio can still be found."
     elif found(INSTRUMENTS):
@@ -119,6 +134,11 @@ def _beyond_adjustment(question: Question, verdict: Verdict, cards: Mapping[str,
     elif status is Status.PARTLY:
         answer = Answer.AMONG_SELECTED
         sentence = f"{fails}, but a formula gives the effect among the selected."
+    elif wanting := next((card for card in cards.values() if card.lacking), None):
+        answer, sentence = Answer.LACKING, "These data cannot give the effect."
+        if wanting.title != ADJUSTMENT:
+            way = f"“{wanting.title}” below would, but the data lack {listed(wanting.lacking)}."
+            verdict = replace(verdict, reason=f"{way} {verdict.reason}")
     elif any(card.status in (Status.STOPPED, Status.UNKNOWN) for card in cards.values()):
         answer, sentence = Answer.UNKNOWN, f"{fails}, and no other way has been found."
     else:
@@ -134,7 +154,7 @@ def _what_would_change(
             yield Card(HELP, Status.NOTE, "", (Finding(_to_settle(edge), verdict.witness),))
         return
     if not (question.adjustable or question.overrestricted) and (
-        help_ := _remedies(question, verdict)
+        help_ := _remedies(question, cards)
     ):
         yield Card(HELP, Status.NOTE, "", help_)
     if assumption := _assumption(question, verdict, cards):
@@ -149,9 +169,9 @@ def _to_settle(edge: Edge) -> str:
     )
 
 
-def _remedies(question: Question, verdict: Verdict) -> tuple[Finding, ...]:
+def _remedies(question: Question, cards: Mapping[str, Card]) -> tuple[Finding, ...]:
     found = [remedies.fewest_to_measure(question)]
-    lost = verdict.answer not in (Answer.FRONT_DOOR, Answer.FORMULA)
+    lost = cards[FORMULA].status not in (Status.FOUND, Status.LACKING)
     if lost and not question.options.direct and not (found[0] and len(found[0].measure) == 1):
         works = partial(is_identifiable, x=question.exposures, y=question.outcomes)
         found.append(remedies.one_to_measure(question, works))

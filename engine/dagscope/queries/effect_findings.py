@@ -20,6 +20,7 @@ class Status(StrEnum):
     NONE = "none"
     STOPPED = "stopped early"
     UNKNOWN = "not known"
+    LACKING = "not in the data"
     NOTE = ""
 
 
@@ -38,6 +39,7 @@ class Answer(StrEnum):
     FORMULA = "formula"
     ODDS_RATIO = "odds ratio only"
     LINEAR = "if linear"
+    LACKING = "not in the data"
     IMPOSSIBLE = "impossible"
     UNKNOWN = "not known"
 
@@ -62,10 +64,17 @@ class Finding:
     drawn: Edge | None = None
     details: tuple[Statement, ...] = ()
 
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset((*self.names, *self.given, *(self.adjusted or ())))
+
 
 @dataclass(frozen=True)
 class Card:
-    """One strategy. `more` says that its list goes on, and `note` closes it."""
+    """One strategy. `more` says that its list goes on, and `note` closes it.
+
+    `lacking` names the variables without which the data cannot serve it.
+    """
 
     title: str
     status: Status
@@ -74,6 +83,11 @@ class Card:
     more: bool = False
     note: str = ""
     formula: Equation | None = None
+    lacking: tuple[str, ...] = ()
+
+    @property
+    def gives_effect(self) -> bool:
+        return self.status in (Status.FOUND, Status.NONE_NEEDED, Status.PARTLY)
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,7 @@ class EffectReport:
         return f"{self.verdict.sentence} {self.verdict.reason}"
 
 
+DATA = "Data"
 ADJUSTMENT = "Adjustment"
 SELECTION = "Selection"
 FRONT_DOOR = "Front door"
@@ -106,6 +121,7 @@ PARTS = "Each variable's part"
 HELP = "What would help"
 ASSUMPTION = "What this rests on"
 TITLES = (
+    DATA,
     ADJUSTMENT,
     SELECTION,
     FRONT_DOOR,

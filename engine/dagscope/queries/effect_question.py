@@ -4,6 +4,7 @@ A set is valid for adjustment if the graph is amenable, the set holds no forbidd
 separates exposures from outcomes in the proper back-door graph (Perković et al. 2018).
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -77,6 +78,13 @@ class Question:
         return replace(
             self, options=replace(self.options, include=frozenset(), exclude=frozenset())
         )
+
+    def hiding(self, names: Collection[str]) -> "Question":
+        """Return the same question with these variables hidden too, and so not adjusted for."""
+        if not names:
+            return self
+        latent, adjusted = self.graph.latent.union(names), self.graph.adjusted.difference(names)
+        return replace(self, graph=self.graph.replace(latent=latent, adjusted=adjusted))
 
     @cached_property
     def hidden(self) -> int:

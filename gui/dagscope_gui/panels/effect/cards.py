@@ -20,6 +20,7 @@ from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.phrase import Phrase, Span, chips
 from dagscope_gui.widgets.text import Link
 
+MATCH = "Match columns to variables"
 _TONES = {
     Status.FOUND: "good",
     Status.NONE_NEEDED: "good",
@@ -27,9 +28,10 @@ _TONES = {
     Status.PARTLY: "warning",
     Status.STOPPED: "warning",
     Status.UNKNOWN: "warning",
+    Status.LACKING: "warning",
 }
 _DETAILS = {findings.INSTRUMENTS: "What it assumes", findings.FRONT_DOOR: "How"}
-_ESTIMATED = set(findings.TITLES) - {findings.HELP, findings.ASSUMPTION}
+_ESTIMATED = set(findings.TITLES) - {findings.DATA, findings.HELP, findings.ASSUMPTION}
 _LONGEST_FORMULA = 40  # In symbols. A longer one would push the other cards out of sight.
 
 
@@ -57,6 +59,7 @@ class CardView(Card):
 
     more_wanted = Signal()
     estimate_wanted = Signal()
+    matching_wanted = Signal()
 
     def __init__(self, title: str, editor: Editor) -> None:
         super().__init__(title)
@@ -88,6 +91,8 @@ class CardView(Card):
         """Yield the links at the foot of the card. Each must read `self.card` when clicked."""
         if self.estimable and self.card.title in _ESTIMATED and self._gives_effect:
             yield "Estimate", self.estimate_wanted.emit
+        if self.card.lacking:
+            yield MATCH, self.matching_wanted.emit
         if self.card.more:
             yield "Show more", self.more_wanted.emit
         if self.card.formula:
@@ -100,7 +105,7 @@ class CardView(Card):
     def _gives_effect(self) -> bool:
         if self.card.title == findings.SELECTION:  # Else it only remarks on adjustment.
             return self.card.badge == findings.Answer.ODDS_RATIO
-        return self.card.status in (Status.FOUND, Status.NONE_NEEDED, Status.PARTLY)
+        return self.card.gives_effect
 
     @property
     def _shows_formula(self) -> bool:

@@ -25,7 +25,7 @@ from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import Offer
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.effect import actions, work
-from dagscope_gui.panels.effect.cards import CardView
+from dagscope_gui.panels.effect.cards import MATCH, CardView
 from dagscope_gui.panels.effect.options import Options, Subgroup
 from dagscope_gui.panels.effect.question import QuestionBar
 from dagscope_gui.panels.effect.verdict import VerdictBanner
@@ -34,6 +34,7 @@ from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.blocks import Fold
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import Label
+from dagscope_gui.window import window_of
 
 if TYPE_CHECKING:
     from dagscope_gui.panels.effect.estimate_page import EstimatePage
@@ -142,8 +143,8 @@ class EffectPanel(Panel):
         unfolded = [title for title, fold in self.folds.items() if fold.button.isChecked()]
         lengths = {title: most for title, most in self._lengths.items() if title in TITLES}
         lengths |= {title: self._lengths.get(title, _SHOWN_IN_FOLD) for title in unfolded}
-        asked = self.question.view, self.options.options, self.subgroup.given, lengths
-        self.task.start(work.answers, graph, *asked)
+        asked = self.question.view, self.options.options, self.subgroup.given
+        self.task.start(work.answers, graph, *asked, self.editor.project.lacking(graph), lengths)
         self._overdue.start()
         self._disarm()
 
@@ -226,6 +227,8 @@ class EffectPanel(Panel):
         offer: Offer | None = None
         if verdict.fix:
             offer = verdict.fix.sentence[:-1], partial(actions.apply, verdict.fix, self.editor)
+        elif verdict.answer is Answer.LACKING:
+            offer = MATCH, self._show_matching
         elif verdict.answer is Answer.RESTRICTED:
             offer = "Reset the options", self.options.reset
         elif verdict.answer in (Answer.IMPOSSIBLE, Answer.UNKNOWN) and self.editor.project.data:
@@ -281,6 +284,7 @@ class EffectPanel(Panel):
             view.hide()
             view.more_wanted.connect(partial(self._lengthen, title))
             view.estimate_wanted.connect(partial(self.estimate, title))
+            view.matching_wanted.connect(self._show_matching)
             if title in self.folds:
                 view.title.hide()
                 view.status.hide()
@@ -289,6 +293,9 @@ class EffectPanel(Panel):
                 place = sum(other in self.cards for other in TITLES[: TITLES.index(title)])
                 self._stack.insertWidget(place, view)
         return self.cards[title]
+
+    def _show_matching(self) -> None:
+        window_of(self).action["show_matching"].trigger()
 
     def _lengthen(self, title: str) -> None:
         self._lengths[title] = 2 * self._lengths.get(title, _FIRST_STEP)

@@ -24,6 +24,7 @@ def answers(
     view: str,
     options: EffectOptions,
     given: tuple[str, ...],
+    lacking: frozenset[str],
     lengths: Mapping[str, int],
 ) -> Generator[Piece, None, None]:
     """Yield the report on a `view` of the graph. `lengths` also names the extra cards wanted."""
@@ -38,7 +39,8 @@ def answers(
     if view:
         graph = derive(graph, view).graph
     given = tuple(name for name in given if name in graph.index)
-    yield from effect_parts(graph, x, y, options.within(graph.index), given, longer=lengths)
+    options, lacking = options.within(graph.index), lacking.intersection(graph.index)
+    yield from effect_parts(graph, x, y, options, given, lacking=lacking, longer=lengths)
     if PARTS in lengths:
         yield parts_card(graph, x, y, lengths[PARTS], options.direct)
     if COEFFICIENTS in lengths and graph.kind in ("dag", "admg"):
