@@ -89,15 +89,19 @@ class _Manifest(_Header):
     kept: list[tuple[str, _Drawing]] = []
 
 
-def write_project(project: Project, path: PathLike) -> None:
-    """Save atomically: if it fails or is interrupted, an earlier file at `path` stays whole."""
+def manifest_of(project: Project) -> bytes:
+    """Return all but the table, as JSON. Equal projects give equal bytes."""
     parts = {name: getattr(project, name) for name in _PARTS}
     drawings = {name: _stored(part) for name, part in parts.items() if isinstance(part, Drawing)}
     parts |= drawings | {"numbers": project.numbers and _Numbers.of(project.numbers)}
     parts["kept"] = [(title, _stored(each)) for title, each in project.kept.items()]
     manifest = _Manifest("dagscope", VERSION, project.data is not None, **parts)
-    encoded = msgspec.json.encode(manifest, enc_hook=_encode, order="deterministic")
-    files: dict[str, bytes | memoryview] = {_MANIFEST: encoded}
+    return msgspec.json.encode(manifest, enc_hook=_encode, order="deterministic")
+
+
+def write_project(project: Project, path: PathLike) -> None:
+    """Save atomically: if it fails or is interrupted, an earlier file at `path` stays whole."""
+    files: dict[str, bytes | memoryview] = {_MANIFEST: manifest_of(project)}
     if project.data is not None:
         from dagscope.data.storage import dump
 
