@@ -15,6 +15,7 @@ from dagscope_gui.canvas.board import Board
 from dagscope_gui.canvas.canvas import Canvas
 from dagscope_gui.commands.command import Command, action_for, all_commands, fill_menus
 from dagscope_gui.commands.context import context_menu
+from dagscope_gui.commands.copies import copy_found
 from dagscope_gui.dialogs import show_problem
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.files import Files
@@ -274,6 +275,7 @@ class Window(QMainWindow):
         self.menus["File/Open recent"].aboutToShow.connect(self._list_recent)
         for pane in self.board.panes:
             pane.canvas.menu_wanted.connect(self._show_context_menu)
+            pane.found_wanted.connect(partial(copy_found, self))
             pane.bar.copy.clicked.connect(pane.canvas.activated)
             pane.bar.copy.clicked.connect(self.action["edit_a_copy"].trigger)
 

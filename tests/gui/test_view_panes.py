@@ -4,9 +4,12 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 
-from dagscope import Edge, to_pag
+from dagscope import Edge, parse_graph, to_pag
+from dagscope.drawing.drawing import Drawing
+from dagscope.drawing.layout import placed
+from dagscope.formats.project import Project
 from dagscope.queries.views import VIEWS, derive
-from driver import LEFT, SHIFT, click_entry
+from driver import LEFT, SHIFT, Driver, click_entry
 
 INSTRUMENT = """dag { Z [pos="0,1"] X [exposure, pos="1,2"] H [latent, pos="2,3"] Y [pos="3,1"]
     Z -> X -> Y  H -> X  H -> Y }"""
@@ -94,3 +97,16 @@ def test_an_illegal_graph_is_explained_and_lit(user):
     me = user("mag { A <-> B <-> C <-> D  B -> D  C -> A }")
     assert "A ↔ D is missing" in me.card
     assert me.stage.lit.edges == {edge for edge in me.graph.edges if edge.symbol == "<->"}
+
+
+def test_a_view_can_be_had_of_the_graph_from_data(user, desk):
+    offer, found = "Show it for the graph from data", placed(Drawing(to_pag(parse_graph(COLLIDER))))
+    me = choose(user(Project(found=found)), "members")
+    assert me.press(offer).card.startswith("MAG 1 of 4")
+    assert offer not in me.words(me.window.board.active.card)
+    me.key("Ctrl+Z")
+    assert "one of many drawings" in me.view("ADMG").press(offer).card
+    assert to_pag(me.shown) == found.graph
+    me.view("MAG").press(offer)
+    other = Driver(desk.windows[-1])
+    assert (me.graph.kind, other.graph, other.shown.kind) == ("dag", found.graph, "mag")

@@ -75,6 +75,8 @@ VIEWS: Mapping[str, View] = {
     ),
 }
 
+OF_A_PAG = ("mag", "pag", "poipg", "moral", "canonical", "members")  # The others need a diagram.
+
 
 @lru_cache(maxsize=8)
 def _derived(graph: Graph, nodes: tuple[str, ...], view: str, number: int) -> Derived:

@@ -11,7 +11,7 @@ from dagscope.drawing.picture import Emphasis, Picture, is_slow, picture
 from dagscope.errors import DagscopeError
 from dagscope.graph.edge import Edge, Statement
 from dagscope.graph.graph import Graph
-from dagscope.queries.views import Derived
+from dagscope.queries.views import OF_A_PAG, Derived
 from dagscope_gui.canvas.camera import Camera
 from dagscope_gui.canvas.canvas import Canvas
 from dagscope_gui.canvas.remark import RemarkCard
@@ -24,12 +24,14 @@ from dagscope_gui.widgets.layouts import column
 
 _FADE_MS = 120  # An answer that takes longer than this fades the picture that it will replace.
 _BLANK = "Double-click to add a variable, and type its name. Drag from its rim to draw an arrow."
+_NOTHING_DRAWN = "This view is derived from your drawing, which is empty."
 _NOTHING_FOUND = "Nothing here yet. The Discover tab finds a graph in a table of data."
 _OUTDATED = "The data have changed since this graph was found."
 
 
 class Pane(QWidget):
     shown = Signal()  # A picture of the current graph is on the canvas.
+    found_wanted = Signal(str)  # This view, of the graph from data.
 
     def __init__(self, editor: Editor, camera: Camera) -> None:
         super().__init__()
@@ -196,18 +198,24 @@ class Pane(QWidget):
                 sentence, tone = (_OUTDATED, "warning") if graph.nodes else (_NOTHING_FOUND, "")
                 offers.append(("Go to Discover", lambda: self.stage.panel_wanted.emit("Discover")))
         elif not self.editor.graph.nodes:
-            sentence = _BLANK if self.view == DRAWN else "Draw a graph first."
+            sentence = _BLANK if self.view == DRAWN else _NOTHING_DRAWN
+            offers += self._of_found() if self.view != DRAWN else ()
         elif self.pending and self.canvas.faded:
             sentence = "Working it out…"
         elif self._derived and self.view != DRAWN:
             sentence = self._derived[0].sentence
-            offers += self._steps()
+            offers += self._steps() + self._of_found() * (self.view in OF_A_PAG)
         else:
             sentence = ""
         shown = self.card.remark
         if shown and shown.statement.sentence == sentence and len(shown.offers) == len(offers):
             return shown
         return Remark(self.view, Statement(sentence), tone, tuple(offers)) if sentence else None
+
+    def _of_found(self) -> tuple[Offer, ...]:
+        offer = "Show it for the graph from data", partial(self.found_wanted.emit, self.view)
+        found = self.editor.project.found
+        return (offer,) if found and found.graph != self.editor.graph else ()
 
     def _steps(self) -> tuple[Offer, ...]:
         """Through the MAGs of a PAG. Next comes first, so that it stays under the pointer."""

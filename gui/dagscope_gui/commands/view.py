@@ -3,13 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from dagscope.drawing.drawing import Drawing
-from dagscope.formats.project import Project
-from dagscope.graph.edge import Statement
 from dagscope_gui.canvas.view_bar import MAIN_VIEWS, MEANINGS, TITLES
 from dagscope_gui.commands.command import Command
-from dagscope_gui.document.stage import DRAWN, FOUND, Remark
-from dagscope_gui.jobs import work
+from dagscope_gui.commands.copies import edit_a_copy
+from dagscope_gui.document.stage import DRAWN
 from dagscope_gui.panels.tabs import SIDE
 from dagscope_gui.theme import CHOICES, theme
 
@@ -23,30 +20,6 @@ def _show_view(view: str, window: "Window") -> None:
 
 def _shows(view: str, window: "Window") -> bool:
     return window.stage.view == view
-
-
-def _edit_a_copy(window: "Window") -> None:
-    """Open the view as a drawing of its own. The graph from data becomes a DAG."""
-    pane, title = window.board.active, f"{window.files.title} ({TITLES[window.stage.view]})"
-
-    def show(drawing: Drawing) -> "Window":
-        project = window.editor.project
-        return window.desk.show(Project(drawing, project.data, search=project.search), title)
-
-    def take(converted: tuple[Drawing, Statement]) -> None:
-        drawing, guesses = converted
-        if window.editor.graph.nodes or window.editor.drawing.notes:
-            target = show(drawing)
-        else:  # Nothing is in the way, so the drawing stays with the runs that it came from.
-            target = window
-            window.editor.update("Draw the graph from data", drawing=drawing)
-            window.board.show_view(DRAWN)
-        target.stage.say(Remark(DRAWN, guesses, "warning"))
-
-    if pane.view == FOUND:
-        window.run(take, work.as_dag, pane.drawing)
-    else:
-        show(pane.drawing)
 
 
 def _zoom(factor: float, window: "Window") -> None:
@@ -100,7 +73,7 @@ COMMANDS = [
         checked=lambda w: w.board.side_by_side, icon="split", tip="Show two views at once",
     ),
     Command(
-        "edit_a_copy", "View", 1, "Edit a copy of this view", _edit_a_copy,
+        "edit_a_copy", "View", 1, "Edit a copy of this view", edit_a_copy,
         enabled=lambda w: w.stage.view != DRAWN,
     ),
     Command("zoom_in", "View", 2, "Zoom in", partial(_zoom, 1.25), ["Ctrl++", "Ctrl+="]),
