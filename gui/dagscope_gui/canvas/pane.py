@@ -213,7 +213,7 @@ class Pane(QWidget):
         return Remark(self.view, Statement(sentence), tone, tuple(offers)) if sentence else None
 
     def _of_found(self) -> tuple[Offer, ...]:
-        offer = "Show it for the graph from data", partial(self.found_wanted.emit, self.view)
+        offer = "Show it for the graph from data", lambda: self.found_wanted.emit(self.view)
         found = self.editor.project.found
         return (offer,) if found and found.graph != self.editor.graph else ()
 
