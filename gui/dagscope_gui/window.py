@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QHelpEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QToolButton, QWidget
 
 from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
@@ -26,6 +26,7 @@ from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.side import Side
 from dagscope_gui.panels.tabs import DRAWERS, Tabs
 from dagscope_gui.status import Status
+from dagscope_gui.toolbar import toolbar
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import caption, icon, tooltip
 
@@ -34,14 +35,6 @@ if TYPE_CHECKING:
     from dagscope_gui.lessons.guide import Guide
     from dagscope_gui.lessons.presenting import Presenter
 
-# Commands, with the words on their buttons. "|" is a line, and " " takes up the slack.
-_TOOLBAR = (
-    ("undo", ""), ("redo", ""), "|", ("add_variable", "Variable"), ("hidden_cause", "Hidden cause"),
-    "|", ("exposure", "Exposure"), ("outcome", "Outcome"), ("adjusted", "Adjusted"),
-    ("latent", "Hidden"), ("selected", "Selected"), "|", ("tidy", "Tidy"), ("fit", "Fit"), " ",
-    ("load_data", "Load data…"), ("side_by_side", "Side by side"), ("present", "Present"),
-    ("export", "Export"),
-)  # fmt: skip
 _TITLE_BAR = QSize(0, 36)  # Its real height is not known until the window shows.
 
 
@@ -67,8 +60,8 @@ class Window(QMainWindow):
         self.menus = fill_menus(
             self.menuBar(), zip(self.commands, self.action.values(), strict=True)
         )
-        self.toolbar = self.addToolBar("Tools")
-        self._fill_toolbar()
+        self.toolbar = toolbar(self.action)
+        self.addToolBar(self.toolbar)
         self._connect()
         self._restore()
         self.update_actions()
@@ -239,28 +232,6 @@ class Window(QMainWindow):
         self.foot.addWidget(self._columns, 1)
         self.setCentralWidget(self.whole)
         self.setStatusBar(self.status)
-
-    def _fill_toolbar(self) -> None:
-        self.toolbar.setMovable(False)
-        self.toolbar.setIconSize(QSize(16, 16))
-        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for entry in _TOOLBAR:
-            if entry == "|":
-                self.toolbar.addSeparator()
-            elif entry == " ":
-                slack = QWidget()
-                slack.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-                self.toolbar.addWidget(slack)
-            elif action := self.action.get(entry[0]):
-                self.toolbar.addAction(action)
-                action.setIconText(entry[1])
-                button = self.toolbar.widgetForAction(action)
-                assert isinstance(button, QToolButton)
-                button.setAccessibleName(action.text())
-                if not entry[1]:
-                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-                elif _TOOLBAR.index(entry) > _TOOLBAR.index(" "):  # So that all fit in 1280 pixels.
-                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
 
     def _connect(self) -> None:
         # One update serves all the signals that an edit sends.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dagscope.drawing.figures import EdgeFigure, EdgeLook
 from dagscope.drawing.geometry import as_point, clear_bend, edge_curve
-from dagscope.drawing.picture import Picture
+from dagscope.drawing.picture import BOW, CROWD, Picture
 from dagscope.drawing.shapes import Shape, Stroke
 from dagscope.graph.edge import Edge, Witness
 
@@ -26,8 +26,8 @@ def _ghost(picture: Picture, edge: Edge, boost: float) -> EdgeFigure:
     """An edge that the graph lacks. It keeps clear of nodes, and of an edge with the same ends."""
     a, b = picture.nodes[edge.a].outline, picture.nodes[edge.b].outline
     others = [node.outline for node in picture.nodes.values() if node.outline not in (a, b)]
-    side = 34 * bool(picture.drawing.graph.edges_between(edge.a, edge.b))
-    bend = clear_bend(a, b, others if len(others) <= 60 else (), side)
+    side = BOW * bool(picture.drawing.graph.edges_between(edge.a, edge.b))
+    bend = clear_bend(a, b, others if len(others) <= CROWD else (), side)
     return EdgeFigure(edge, edge_curve(a, b, bend), bend, EdgeLook("lit", 2.4 * boost, True))
 
 

@@ -26,8 +26,8 @@ from dagscope.graph.graph import Graph
 
 _DASHED = EdgeLook(dashed=True)
 _CUT = EdgeLook("outline", 1.1, dashed=True, cut=True)
-_BOW = 34.0
-_CROWD = 60  # No single arc gets past this many nodes, so none is looked for.
+BOW = 34.0
+CROWD = 60  # No single arc gets past this many nodes, so none is looked for.
 _MANY = 400
 _FEW = 12  # With more nodes moved, testing which edges they disturb costs more than it saves.
 
@@ -226,9 +226,9 @@ class _Router:
         if edge.symbol == "<->" and frozenset((edge.a, edge.b)) in self._bows:
             arrow = next(e for e in self._drawing.graph.edges_between(edge.a, edge.b) if e != edge)
             taken = self.bend(arrow.canonical()) * (1 if arrow.symbol == "-->" else -1)
-            side = -_BOW if taken > 0 or (not taken and a.x <= b.x) else _BOW
+            side = -BOW if taken > 0 or (not taken and a.x <= b.x) else BOW
         others = self._near(a, b)
-        return clear_bend(a, b, others, side) if len(others) <= _CROWD else side
+        return clear_bend(a, b, others, side) if len(others) <= CROWD else side
 
     def disturbed(self, edge: Edge, spots: Sequence[Outline]) -> bool:
         left, top, right, bottom = self._region(*(self._nodes[n].outline for n in edge[::2]))
@@ -251,7 +251,7 @@ class _Router:
         xs, outlines = self._by_x
         column = outlines[bisect_left(xs, left) : bisect_right(xs, right)]
         inside = (each for each in column if top <= each.y <= bottom and a is not each is not b)
-        return list(islice(inside, _CROWD + 1))
+        return list(islice(inside, CROWD + 1))
 
     @cached_property
     def _by_x(self) -> tuple[list[float], list[Outline]]:

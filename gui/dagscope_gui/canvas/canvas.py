@@ -1,8 +1,5 @@
 """The mouse and the keyboard on a picture."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
@@ -17,16 +14,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from dagscope.drawing.figures import EdgeFigure, NodeFigure
-from dagscope.drawing.geometry import as_point, direction, edge_curve
+from dagscope.drawing.geometry import as_point, direction
 from dagscope.drawing.picture import Picture
-from dagscope.drawing.shapes import Circle, Rectangle, Shape, Stroke
-from dagscope.graph.edge import Edge
 from dagscope.prose import counted
 from dagscope_gui.canvas import gestures
 from dagscope_gui.canvas.camera import Camera
+from dagscope_gui.canvas.hits import Hit, affordances, hit_at
 from dagscope_gui.canvas.naming import Naming
-from dagscope_gui.canvas.surface import Surface, frame
+from dagscope_gui.canvas.surface import Surface
 from dagscope_gui.document import edits
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN, FOUND, Motion, Selection
@@ -35,25 +30,6 @@ from dagscope_gui.widgets.text import tooltip
 _Key, _Modifier, _Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 _ARROWS = {_Key.Key_Left: -1, _Key.Key_Right: 1, _Key.Key_Up: -1j, _Key.Key_Down: 1j}
 _EXTENDING = _Modifier.ShiftModifier | _Modifier.ControlModifier
-
-
-class Hit(NamedTuple):
-    """What is under the pointer."""
-
-    node: NodeFigure | None = None
-    on_rim: bool = False
-    edge: EdgeFigure | None = None
-    end: str | None = None  # The node at whose end of the edge.
-    note: int | None = None
-    row: int | None = None  # Among the node's belief bars.
-
-    @property
-    def selection(self) -> Selection:
-        return Selection(
-            (self.node.name,) if self.node else (),
-            frozenset([self.edge.edge] if self.edge else []),
-            frozenset([] if self.note is None else [self.note]),
-        )
 
 
 class Canvas(Surface):
@@ -85,26 +61,8 @@ class Canvas(Surface):
     def editable(self) -> bool:
         return self.view == DRAWN and not self.faded
 
-    @property
-    def rim_reach(self) -> float:
-        return min(9 / self.camera.zoom, 20)
-
     def hit(self, point: complex) -> Hit:
-        picture, zoom = self.picture, self.camera.zoom
-        node = picture.node_at(point, self.rim_reach if self.editable else 2)
-        depth = node.outline.distance(point) if node else 0
-        if node and depth <= 1:
-            for number, (left, top, right, bottom) in enumerate(node.rows):
-                if left <= point.real <= right and top <= point.imag <= bottom:
-                    return Hit(node, row=number)
-            return Hit(node, on_rim=self.editable and depth > -min(5 / zoom, 7))
-        if edge := picture.edge_at(point, (4 if node else 7) / zoom):
-            start, _, end = edge.curve
-            distance, name = min((abs(point - start), edge.edge.a), (abs(point - end), edge.edge.b))
-            return Hit(
-                node, bool(node), edge, name if distance < min(16, abs(end - start) / 3) else None
-            )
-        return Hit(node, self.editable) if node else Hit(note=picture.note_at(point))
+        return hit_at(self.picture, point, self.camera.zoom, self.editable)
 
     def selected_places(self) -> Motion:
         """Return where the selected things that can be moved are now."""
@@ -188,12 +146,12 @@ class Canvas(Surface):
             self._click(self._pressed, bool(event.modifiers() & _EXTENDING))
 
     def _click(self, hit: Hit, extending: bool) -> None:
-        hit = hit._replace(node=None) if hit.edge else hit
+        hit = hit.for_a_click
         if hit.node and hit.row is not None:
             self.stage.poked.emit(hit.node.name, hit.row, extending)
         elif extending:
             self.stage.select(self.stage.selection ^ hit.selection)
-        elif hit.edge and hit.end and (changed := self._remarked(hit)):
+        elif hit.edge and (changed := hit.changed):
             self.editor.attempt(f"Change to {changed}", edits.change_edge, hit.edge.edge, changed)
         else:
             self.stage.select(hit.selection)
@@ -201,11 +159,6 @@ class Canvas(Surface):
                 self.stage.asked.emit(self.view, hit.edge.edge, hit.end)
             elif hit.node and self.stage.picker:
                 self.stage.picker(hit.node.name)
-
-    def _remarked(self, hit: Hit) -> Edge | None:
-        if not (self.editable and hit.edge and hit.end):
-            return None
-        return edits.with_next_mark(self.editor.graph.kind, hit.edge.edge, hit.end)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.to_page(event.position())
@@ -227,8 +180,7 @@ class Canvas(Surface):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self.pointer = self.to_page(event.pos())
-            hit = self.hit(self.pointer)
-            hit = hit._replace(node=None) if hit.edge else hit
+            hit = self.hit(self.pointer).for_a_click
             if not self._is_selected(hit):
                 self.stage.select(hit.selection)
         self._forget_hover()
@@ -344,26 +296,8 @@ class Canvas(Surface):
     def _hover(self, hit: Hit, point: complex) -> None:
         self.hovered = hit
         if self.naming.isHidden():
-            self.set_overlay(self._affordances(hit, point))
+            self.set_overlay(affordances(hit, point, self.editable))
         if not self._panning:
             clickable = hit.edge or hit.row is not None
             cursor = Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
             self.setCursor(Qt.CursorShape.CrossCursor if hit.on_rim and not hit.edge else cursor)
-
-    def _affordances(self, hit: Hit, point: complex) -> Iterator[Shape]:
-        """Show what a press would take hold of: a mark, an edge, or the rim to connect from."""
-        if hit.edge and hit.end and (not self.editable or self._remarked(hit)):
-            start, control, end = hit.edge.curve
-            tip = start if hit.end == hit.edge.edge.a else end
-            centre = as_point(tip + 5 * direction(control - tip))
-            yield Rectangle(centre, 10, 10, 10, None, "accent", 1.5)
-        elif hit.edge:
-            start, control, end = hit.edge.curve
-            yield Stroke(as_point(start), as_point(control), as_point(end), "accent", 2)
-        elif hit.node and hit.row is not None:
-            yield frame(hit.node.rows[hit.row], None, "accent", 3)
-        elif hit.node and self.editable:
-            outline = hit.node.outline
-            far = outline.centre + 999 * direction(point - outline.centre)
-            rim = edge_curve(outline, outline._replace(x=far.real, y=far.imag), 0).start
-            yield Circle(as_point(rim), 5, "accent" if hit.on_rim else "node", "accent", 1.5)

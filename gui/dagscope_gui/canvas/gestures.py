@@ -8,6 +8,7 @@ from dagscope.drawing.figures import EdgeFigure, EdgeLook, NodeFigure
 from dagscope.drawing.geometry import Outline, as_point, bend_through, edge_curve
 from dagscope.drawing.shapes import Bounds, Rectangle, Shape, Stroke, union
 from dagscope.graph.edge import Edge
+from dagscope_gui.canvas.hits import rim_reach
 from dagscope_gui.canvas.surface import frame
 from dagscope_gui.document import edits
 from dagscope_gui.document.stage import Motion, Selection
@@ -145,7 +146,7 @@ class Connect(Gesture):
         self.canvas.set_overlay(self._preview(point))
 
     def finish(self, point: complex) -> None:
-        target = self.canvas.picture.node_at(point, self.canvas.rim_reach)
+        target = self._target(point)
         if target is None:
             self.canvas.naming.add_variable(as_point(point), self._source.name)
             self.canvas.set_overlay(self._preview(point))
@@ -153,12 +154,15 @@ class Connect(Gesture):
             edge = self._edge(target.name)
             self.editor.attempt(f"Add {edge}", edits.connect, [edge])
 
+    def _target(self, point: complex) -> NodeFigure | None:
+        return self.canvas.picture.node_at(point, rim_reach(self.canvas.camera.zoom))
+
     def _edge(self, target: str) -> Edge:
         edge = edits.new_edge(self.editor.graph, self._source.name, target)
         return edge._replace(symbol="<->") if self._both else edge
 
     def _preview(self, point: complex) -> Iterable[Shape]:
-        target = self.canvas.picture.node_at(point, self.canvas.rim_reach)
+        target = self._target(point)
         if target is self._source:
             return ()
         end = target.outline if target else Outline(point.real, point.imag, 0, 0, 0)
