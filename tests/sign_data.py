@@ -74,6 +74,38 @@ def pair(kind, seed, n=1000):
     return pd.DataFrame({"x": (x + 5) * units[0], "y": (y - 2) * units[1]})
 
 
+UNRULY = ("amounts", "counts", "ceiling", "own slopes", "clumps", "changing skew", "any function")
+
+
+def unruly_pair(kind, seed, n=1000):
+    """x causes y and nothing is hidden, but the noise is not additive, as in most real data."""
+    random = np.random.default_rng(seed)
+    x, e, level = noise(random, n), noise(random, n), random.uniform(0.2, 0.7)
+    trend = bent(random, x) if random.random() < 0.4 else slope(random) * x
+    if kind == "amounts":
+        x = np.exp(random.uniform(0.3, 1) * np.clip(x, -4, 4))
+        y = x ** random.uniform(-1, 1.5) * np.exp(0.7 * level * np.clip(e, -4, 4))
+    elif kind == "counts":
+        y = random.poisson(np.exp(2 + 0.6 * np.clip(trend + level * e, -4, 4))).astype(float)
+    elif kind == "ceiling":
+        y = 100 / (1 + np.exp(-random.uniform(1, 2) * (trend + level * e) - random.uniform(0, 2)))
+    elif kind == "own slopes":
+        y = (1 + 0.6 * level * noise(random, n)) * (trend + random.uniform(0, 3)) + level * e / 2
+    elif kind == "clumps":
+        x = 2.5 * random.choice(3, n, p=random.dirichlet([4] * 3)) + 0.6 * x
+        size = np.interp(x, [0, 2.5, 5], random.uniform(0.3, 1.5, 3))
+        y = np.interp(x, [-3, 0, 2.5, 5, 8], random.normal(1, 1.2, 5).cumsum()) + size * e
+    elif kind == "changing skew":
+        lean = 0.7 * np.tanh(x + random.normal()) * random.choice([-1, 1])
+        y = trend + 1.5 * level * np.expm1(lean * random.standard_normal(n)) / lean
+    elif kind == "any function":
+        waves = random.normal(0, [[0.6], [0.4]], (2, 30))
+        y = np.cos(np.c_[x, level * e] @ waves + random.uniform(0, 7, 30)).sum(axis=1) / 4 + x / 3
+    else:
+        raise ValueError(kind)
+    return pd.DataFrame({"x": x, "y": y})
+
+
 def linear_table(seed, n=2000, size=6, hidden=1, noises=FAR_FROM_GAUSSIAN):
     """Return a table and its edges. Hidden causes join pairs of which neither is an ancestor."""
     random = np.random.default_rng(seed)

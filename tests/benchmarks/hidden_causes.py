@@ -18,13 +18,13 @@ from measuring import timed
 from threadpoolctl import threadpool_limits
 
 import dagscope as ds
-from sign_data import classes, linear_table, marker, pair, shifted, sites
+from sign_data import UNRULY, classes, linear_table, marker, pair, shifted, sites, unruly_pair
 
 SEEDS = 1000  # The first; neither the tests nor the tuning use these.
 TRUTHS = {
     "curved": "-->", "linear": "-->", "line and hidden": "-->", "hidden curve": "<->",
     "hidden line": "<->", "gaussian": None, "independent": None, "growing noise": "-->",
-    "stretched effect": "-->",
+    "stretched effect": "-->", **dict.fromkeys(UNRULY, "-->"),
 }  # fmt: skip
 
 
@@ -57,7 +57,8 @@ def outcome(verdict, truth):
 
 def pairs(rows=1000, *kinds):
     for kind in kinds or TRUTHS:
-        found = [ds.additive_noise_direction(pair(kind, s, int(rows)), "x", "y") for s in seeds(20)]
+        tables = ((unruly_pair if kind in UNRULY else pair)(kind, s, int(rows)) for s in seeds(20))
+        found = [ds.additive_noise_direction(table, "x", "y") for table in tables]
         scores = Counter(outcome(each.verdict, TRUTHS[kind]) for each in found)
         print(f"{kind}: {dict(scores)}", flush=True)
 

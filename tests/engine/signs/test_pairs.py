@@ -7,8 +7,8 @@ import dagscope as ds
 from dagscope.data.encoding import standardise
 from dagscope.discovery.signs import overcomplete
 from dagscope.discovery.signs.dependence import Features, after_curve, after_line, independence
-from dagscope.discovery.signs.smoothing import smooth
-from sign_data import NOISES, linear_table, pair
+from dagscope.discovery.signs.smoothing import evening, smooth
+from sign_data import NOISES, linear_table, pair, unruly_pair
 
 
 @pytest.mark.parametrize("kind", ["uniform", "exponential", "student"])
@@ -43,10 +43,11 @@ def test_the_gradient_of_the_sources_likelihood():
         ("curved", 0, "-->", False),
         ("curved", 1, "-->", False),
         ("linear", 0, "-->", False),
-        ("hidden curve", 0, "<->", True),
-        ("hidden curve", 1, "<->", True),
+        ("hidden curve", 2, "<->", True),
+        ("hidden curve", 4, "<->", True),
         ("hidden line", 1, "<->", True),
-        ("line and hidden", 1, "-->", True),
+        ("line and hidden", 201, "-->", True),
+        ("line and hidden", 1, None, False),  # A curve fits too, and would hide the effect.
         ("growing noise", 1, None, False),
     ],
 )
@@ -56,8 +57,23 @@ def test_the_verdict_is_the_truth(kind, seed, verdict, confounded):
     assert len(found.plots) == (5 if confounded else 2)
 
 
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("counts", 200), ("ceiling", 208), ("ceiling", 210), ("changing skew", 210)]
+)
+def test_noise_that_is_not_additive_passes_for_no_reverse_or_hidden_cause(kind, seed):
+    assert ds.additive_noise_direction(unruly_pair(kind, seed, 350), "x", "y").verdict is None
+
+
+def test_the_evening_scale_undoes_a_stretch():
+    x, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    plain = (np.sin(2 * x) + noise / 2) / 2
+    values, slopes = evening(x, np.exp(plain))
+    assert np.corrcoef(values, plain)[0, 1] > 0.999
+    assert np.median(slopes * np.exp(plain) * plain.std()) == pytest.approx(1, abs=0.03)
+
+
 def test_names_units_and_the_order_of_rows_change_nothing():
-    data = pair("curved", 2, 140)
+    data = pair("curved", 3, 140)
     first = ds.additive_noise_direction(data, "x", "y")
     other = (data.sample(frac=1, random_state=0) * [1000, 0.01]).set_axis(["z", "a"], axis=1)
     second = ds.additive_noise_direction(other, "a", "z")

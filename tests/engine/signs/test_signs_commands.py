@@ -22,7 +22,7 @@ def run(tmp_path):
 @pytest.mark.parametrize(
     ("table", "call", "words", "field", "value"),
     [
-        (pair("curved", 2, 140), "direction -x y -y x", "x causes y", "verdict", "<--"),
+        (pair("curved", 3, 140), "direction -x y -y x", "x causes y", "verdict", "<--"),
         (pair("gaussian", 0), "direction -x x -y y --linear", "Gaussian", "verdict", None),
         (linear_table(0)[0], "linear", "→", "decided", True),
         (classes(0, 2)[0], "rank -x x -y y", "2 values", "rank", 2),

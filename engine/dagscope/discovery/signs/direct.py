@@ -7,7 +7,7 @@ import numpy as np
 
 from dagscope.arrays import Floats, Ints
 from dagscope.discovery.signs.dependence import Features, after_curve, after_line, normality
-from dagscope.discovery.signs.smoothing import Smooth, smooth
+from dagscope.discovery.signs.smoothing import Smooth, evening, smooth
 
 _PARTS = 5
 
@@ -54,6 +54,12 @@ class Direct:
         """Whether it looks like a straight line in a Gaussian cause, with Gaussian noise."""
         shapes = normality(self.cause.values), normality(self.line_residuals)
         return min(self.line_p_value * 10, *shapes) > 1e-3
+
+    @cached_property
+    def stretched(self) -> tuple["Direct", Floats]:
+        """The same on the scale that suits the effect best, and the log slope of that scale."""
+        effect, slopes = evening(self.cause.values, self.effect)
+        return Direct(self.cause, effect), np.log(slopes)
 
     def likelihoods(self, rows: Ints, spreading: bool) -> Floats:
         """Return log p(effect | cause) in `rows`. `spreading` noise may grow with the cause."""

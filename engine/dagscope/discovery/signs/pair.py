@@ -30,6 +30,8 @@ from dagscope.prose import counted, p_value_text
 Symbol = Literal["-->", "<--", "<->"]
 FEWEST_ROWS, FEWEST_VALUES = 50, 6
 _ROWS_FOR_HIDDEN = 150
+_EASE = 0.2
+"""The p-value that a hidden cause needs. Its test is lenient, since the cause is fitted to pass."""
 _ARROWS: tuple[Symbol, Symbol] = ("-->", "<--")
 _ADDITIVE = (
     "An effect is a smooth function of its cause plus noise that does not depend on the cause. "
@@ -64,7 +66,8 @@ def additive_noise_direction(
     """Tell `x` → `y` from `x` ← `y` and from a hidden cause of both, by independent residuals.
 
     Additive noise is fitted both ways, and set against a hidden cause with curved or straight
-    effects. A verdict needs one account that holds while the others fail. Linear time.
+    effects. A verdict needs one account that holds while the others fail, even if their effect is
+    put on another scale. Linear time.
     """
     return _decide(data, x, y, alpha, progress, straight=False)
 
@@ -95,12 +98,14 @@ def _decide(
         plots, details = case.plots(hidden), (*case.figures(hidden), used)
     a, b = names
     edges = [Edge(a, verdict, b).canonical()] if verdict else []
-    claim = f"{edges[0].a} causes {edges[0].b}" if verdict else "Undecided"
+    claim = f"The data suggest that {edges[0].a} causes {edges[0].b}" if verdict else "Undecided"
     if verdict == "<->":
-        claim = f"Something hidden causes both {x} and {y}"
+        claim = f"Something hidden may cause both {x} and {y}"
     elif verdict and hidden:
-        claim += ", and something hidden causes both"
+        claim += ", and that something hidden may cause both"
         edges.append(Edge(a, "<->", b))
+    if hidden:
+        reason += " A direct effect with irregular noise can look the same."
     if a != x:
         verdict = _ARROWS[verdict == "-->"] if verdict in _ARROWS else verdict
     return Direction(
@@ -186,6 +191,9 @@ class _Case:
         """Direction `n` passes its test, but a weak hidden cause could pass it too."""
         cause, effect = self.names[n], self.names[1 - n]
         reason = f"the noise in {effect} is independent of {cause}, and not the other way round."
+        if self.ways[1 - n].stretched[0].p_value >= self.alpha:
+            doubt = f"the reverse fits too, with {cause} on another scale."
+            return _Finding(None, f"{cause} may cause {effect}, but {doubt}")
         if self.pair.shape[1] < _ROWS_FOR_HIDDEN:
             return _Finding(_ARROWS[n], reason)
         way, sources = self.ways[n], self.sources
@@ -201,8 +209,8 @@ class _Case:
     def _hidden(self) -> _Finding:
         sources, curve = self.sources, self.curve
         bends = _lead(curve.conditionals.mean(axis=0), sources.conditionals.mean(axis=0), 10)
-        if sources.p_value >= self.alpha and bends < 2.5 and self._beats_direct(sources, 0.25):
-            most, least = max(sources.gains), min(sources.gains)
+        most, least = max(sources.gains), min(sources.gains)
+        if bends < 2.5 and self._stands_out(sources):
             if most < CLEAR_GAIN * 0.7:
                 reason = "they are mixtures of three independent sources, of which one moves both."
                 return _Finding("<->", reason, sources)
@@ -213,21 +221,27 @@ class _Case:
             return _Finding(_ARROWS[n], reason, sources)
         if self.straight:
             return _Finding(None, "no linear model fits. The effects may be curved.")
-        if curve.p_value >= self.alpha and self._beats_direct(curve, 1.4):
+        direct_too = bends < 2.5 and sources.p_value >= self.alpha and most >= CLEAR_GAIN * 0.7
+        if not direct_too and self._stands_out(curve):
             reason = "they scatter around one curve, with noises independent of the place on it."
             return _Finding("<->", reason, curve)
         return _Finding(
             None, "no account stands out. The noise may not be additive, or more may be hidden."
         )
 
-    def _beats_direct(self, model: HiddenCurve | Sources, margin: float) -> bool:
-        """Noise that grows with the cause fails the tests too, with nothing hidden."""
-        for n, way in enumerate(self.ways):
-            holds = way.p_value >= 5 * self.alpha
-            own = way.likelihoods(model.rows, spreading=not holds)
-            luck, needed = (self._luck, 2.5) if holds else (3000 / len(own), margin)
-            if _lead(model.conditionals[n], own, luck) < needed:
-                return False
+    def _stands_out(self, model: HiddenCurve | Sources) -> bool:
+        """A stretched scale, or noise that grows with the cause, fails the tests of both directions
+        too, with nothing hidden. So a hidden cause must fit clearly better than those."""
+        if model.p_value < _EASE:
+            return False
+        for n, plain in enumerate(self.ways):
+            stretched, slopes = plain.stretched
+            for way, change_of_scale in ((plain, 0), (stretched, slopes[model.rows])):
+                holds = way.p_value >= 5 * self.alpha
+                own = way.likelihoods(model.rows, spreading=not holds) + change_of_scale
+                luck, needed = (self._luck, 2.5) if holds else (3000 / len(own), 1.65)
+                if _lead(model.conditionals[n], own, luck) < needed:
+                    return False
         return True
 
     def figures(self, hidden: HiddenCurve | Sources | None) -> list[str]:

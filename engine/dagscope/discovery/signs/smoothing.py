@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.interpolate import BSpline
+from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from dagscope.arrays import Floats
@@ -12,6 +13,7 @@ from dagscope.discovery.signs.inputs import some
 _PIECES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 56)
 _ROWS_TO_CHOOSE = 5000
 _ROWS_A_PIECE = 12
+_PIECES_OF_A_SCALE = 6
 
 
 Smooth = Callable[[Floats], Floats]
@@ -37,6 +39,29 @@ def smooth(x: Floats, y: Floats) -> Smooth:
     if len(x) > 2 * len(rows) and best:  # More rows show finer bends.
         best = min(best + 2, len(shapes) - 1)
     return _fit(x, y, *shapes[best])
+
+
+def evening(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Return `y` on the scale where it is nearest to a curve in `x` plus even noise, with the
+    slope of that scale at each row. The scale is a rising spline, by maximum likelihood."""
+    (along, _), (knots, _) = ([*_shapes(each)][:_PIECES_OF_A_SCALE][-1] for each in (x, y))
+    rising = BSpline(knots, np.tri(len(knots) - 4)[:, 1:], 3)
+    rows = some(len(x), _ROWS_TO_CHOOSE)
+    terms, slopes = rising(y[rows]), rising(y[rows], nu=1)
+    curves = BSpline.design_matrix(x[rows], along, 3).toarray()
+    left = terms - curves @ np.linalg.lstsq(curves, terms)[0]
+    spread = left.T @ left / len(rows)
+
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        steep = slopes @ steps
+        gradient = spread @ steps - (1 / steep) @ slopes / len(rows)
+        return steps @ spread @ steps / 2 - np.log(steep).mean(), gradient
+
+    start = np.ones(len(spread))
+    steps = minimize(loss, start, jac=True, bounds=[(1e-3, None)] * len(start)).x
+    scale = BSpline(knots, np.r_[0, steps.cumsum()], 3)
+    values = scale(y)
+    return (values - values.mean()) / values.std(), scale(y, nu=1) / values.std()
 
 
 def _fit(x: Floats, y: Floats, knots: Floats, degree: int) -> Smooth:
