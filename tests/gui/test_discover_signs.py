@@ -3,15 +3,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from dagscope.discovery.signs.questions import DIRECTION, INVARIANT, SIMPLE
+from dagscope.formats.project_file import read_project, write_project
 from dagscope_gui.panels.discover.panel import SIGNS
-from dagscope_gui.panels.discover.signs.plots import NetworkView, ScatterPlot, SimplexPlot
+from dagscope_gui.panels.discover.signs.plots import NetworkView
 from dagscope_gui.widgets.picker import NodePicker
+from dagscope_gui.widgets.plot import PlotView
 from dagscope_gui.widgets.text import Link
 from discovering import after_run, click, named, open_page, select, with_data
 from driver import LEFT, wait_until
 from sign_data import classes, pair, shifted, sites
 
-CURVED = pair("curved", 2, 140)
+CURVED = pair("curved", 3, 140)
 
 
 def asking(user, frame, question, drawn="dag {}"):
@@ -39,7 +41,7 @@ def test_a_direction_is_shown_with_its_evidence_and_added_in_one_step(user):
     pick(me, "X", "y")
     assert "x causes y:" in me.words()
     assert "Assumes: An effect is a smooth function" in me.words()
-    assert len(shown(me, ScatterPlot)) == 2
+    assert len(shown(me, PlotView)) == 2
     me.press("Add to drawing")
     assert edges(me) == {"X --> Y"}
     assert not me.button("✓ In your drawing").isEnabled()
@@ -49,10 +51,10 @@ def test_a_direction_is_shown_with_its_evidence_and_added_in_one_step(user):
 
 
 def test_an_edge_of_the_pag_asks_from_its_menu(user):
-    me = after_run(user, pair("hidden curve", 1), test="nonlinear")
+    me = after_run(user, pair("hidden curve", 2), test="nonlinear")
     me.tab("Effect")
     me.choose(("x", "o-o", "y"), "Does x cause y, or does something hidden cause both?")
-    assert "Something hidden causes both x and y:" in me.words()
+    assert "Something hidden may cause both x and y:" in me.words()
     me.press("Add to drawing")
     assert edges(me) == {"x <-> y"}
 
@@ -75,7 +77,7 @@ def test_questions_that_do_not_fit_the_columns_say_what_they_take(user):
     assert "This takes two continuous columns." in me.words()
     pick(pick(open_page(me, SIMPLE), "X", "x"), "Y", "y")
     assert "A hidden variable with 2 values" in me.words()
-    assert shown(me, SimplexPlot)
+    assert any("Points in a line" in plot.accessibleName() for plot in shown(me, PlotView))
     me.press("Back")
     assert INVARIANT in me.words()
     me.press("Back")
@@ -124,3 +126,16 @@ def test_a_long_question_can_be_cancelled_and_asked_again(user):
     QApplication.processEvents()
     assert "Assumes" not in me.words()
     assert "Assumes" in me.press("Answer").words()
+
+
+def test_the_question_comes_back_with_the_project_and_follows_undo(user, tmp_path):
+    me = select(asking(user, sites(0), INVARIANT), "Method", "Its causes, with hidden ones")
+    answer = pick(me, "Y", "y").words()
+    assert "Assumes" in answer
+    write_project(me.editor.project, path := tmp_path / "asked.dagscope")
+    assert "What stays the same" in me.command("undo").words()
+    assert "Assumes" not in me.words()
+    assert me.command("redo").words() == answer
+    again = user(read_project(path))
+    again.panel = again.tab("Discover")
+    assert open_page(again, SIGNS).words() == answer

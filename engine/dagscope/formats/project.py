@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import Settings
+from dagscope.discovery.signs.questions import Inquiry
 from dagscope.drawing.drawing import Drawing
 from dagscope.graph.graph import Graph, followed
 from dagscope.models import editing
@@ -37,6 +38,7 @@ class Project:
     subgroup: tuple[str, ...] = ()  # What the Effect tab's formula is conditional on.
     separation: Question | None = None  # None asks about the exposure and the outcome.
     kept: Mapping[str, Drawing] = field(default_factory=dict)  # Graphs to compare with, by title.
+    inquiry: Inquiry = field(default_factory=Inquiry)  # It names columns, which no renaming moves.
 
     @property
     def model(self) -> Model | None:

@@ -11,6 +11,7 @@ import msgspec
 
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import Settings
+from dagscope.discovery.signs.questions import Inquiry
 from dagscope.drawing.drawing import Drawing, Note, Point
 from dagscope.errors import DagscopeError, FileError, LimitError
 from dagscope.files import PathLike, read_bytes, replacing
@@ -87,6 +88,7 @@ class _Manifest(_Header):
     subgroup: tuple[str, ...] = ()
     separation: Question | None = None
     kept: list[tuple[str, _Drawing]] = []
+    inquiry: Inquiry = msgspec.field(default_factory=Inquiry)
 
 
 def manifest_of(project: Project) -> bytes:

@@ -3,9 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox
-
-from dagscope.discovery.signs.questions import METHODS
 from dagscope.lessons.playing import Shown
 from dagscope.queries.separation_question import Question
 from dagscope_gui.panels.constraints.panel import ConstraintsPanel
@@ -16,7 +13,6 @@ from dagscope_gui.panels.effect.panel import EffectPanel
 from dagscope_gui.panels.model.panel import ModelPanel
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.separation import SeparationPanel
-from dagscope_gui.widgets.picker import NodePicker
 from dagscope_gui.window import window_of
 
 if TYPE_CHECKING:
@@ -41,7 +37,7 @@ def arrange(window: "Window", shown: Shown, question: Question | None) -> None:
     if isinstance(panel, DiscoverPanel):
         panel.open(_PAGES[page])
         if isinstance(panel.page, Signs) and shown.sign:
-            _ask_for_sign(panel.page, *shown.sign)
+            panel.page.demonstrate(*shown.sign)
     elif isinstance(panel, EffectPanel):
         if page:
             panel.estimate()
@@ -51,16 +47,6 @@ def arrange(window: "Window", shown: Shown, question: Question | None) -> None:
         panel.switch.choose(page or "Beliefs")
     elif isinstance(panel, ConstraintsPanel):
         panel.set_testing(page == "Test")
-
-
-def _ask_for_sign(page: Signs, title: str, *columns: str) -> None:
-    method = next(each for each in METHODS if each.title == title)
-    page.open(method.question)
-    page.findChildren(QComboBox)[0].setCurrentText(title)
-    pickers = dict(zip(("environment", "x", "y"), page.findChildren(NodePicker), strict=False))
-    for role, name in zip(method.roles, columns, strict=False):
-        pickers[role].picked.emit((name,))
-    page.refresh()
 
 
 def put_question(panel: Panel, question: Question | None) -> None:

@@ -6,11 +6,11 @@ from importlib import import_module
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from dagscope.discovery.signs.answer import Answer
 from dagscope.progress import Progress, silent
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
+    from dagscope.discovery.signs.answer import Answer
 
 DIRECTION = "Does X cause Y, or does something hidden cause both?"
 SIMPLE = "Is a simple hidden variable behind these?"
@@ -44,7 +44,7 @@ class Method:
         enough = len(each.get("columns", types)) >= self.fewest_columns
         return enough and all(each.values()) and len(set().union(*each.values())) >= len(each)
 
-    def ask(self, data: "Dataset", choices: Choices, progress: Progress = silent) -> Answer:
+    def ask(self, data: "Dataset", choices: Choices, progress: Progress = silent) -> "Answer":
         module, name = self.function.split(".")
         function = getattr(import_module(f"{__package__}.{module}"), name)
         listening = {"progress": progress} if "progress" in signature(function).parameters else {}
@@ -85,3 +85,21 @@ METHODS = (
 
 def methods_for(question: str, types: Types) -> list[Method]:
     return [method for method in METHODS if method.question == question and method.fits(types)]
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """What a user asked: the title of a method, and by role the columns that they picked."""
+
+    method: str = ""
+    picks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def question(self) -> str:
+        return next((each.question for each in METHODS if each.title == self.method), "")
+
+    def picking(self, role: str, names: tuple[str, ...]) -> "Inquiry":
+        """A column that has another role changes places with the one picked before."""
+        rivals = self.picks.keys() - {"columns"} if role != "columns" else ()
+        swapped = {each: self.picks.get(role, ()) for each in rivals if self.picks[each] == names}
+        return Inquiry(self.method, {**self.picks, **swapped, role: names})

@@ -1,17 +1,19 @@
 """The list of questions, and the form that asks one of them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from dagscope.discovery.signs.questions import (
     DIRECTION,
     INVARIANT,
+    METHODS,
     QUESTIONS,
     SIMPLE,
     Choices,
+    Inquiry,
     Method,
     Types,
     methods_for,
@@ -45,50 +47,34 @@ _HINTS = {
 _ROLES = {"environment": "Environment", "x": "X", "y": "Y", "columns": "Columns"}
 
 
-class _Asker(QObject):
-    """A task as a `RunBar` follows it."""
-
-    changed = Signal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.task = Task(self, heavy=True)
-        self.task.finished.connect(self.changed)
-
-    @property
-    def running(self) -> bool:
-        return self.task.running
-
-    def cancel(self) -> None:
-        self.task.cancel()
-        self.changed.emit()
-
-
 class Signs(Page):
+    """What the user asks is saved with the project, and answered afresh on coming back."""
+
     owns_canvas = True
 
     def __init__(self, editor: Editor, runner: Runner) -> None:
         super().__init__(editor, runner)
-        self.question = ""
-        self._picked: dict[str, tuple[str, ...]] = dict.fromkeys(_ROLES, ())
+        self._inquiry = self._saved = editor.project.inquiry
+        self._listing = False
         self._asked: tuple[str, Method, Choices] | None = None
         self._list, self._form, self._title = QWidget(), QWidget(), Label(look="title")
         self._rows, self._methods = column(self._list, 10), named(QComboBox(), "Method")
-        self._methods.activated.connect(self.refresh)
+        self._methods.textActivated.connect(self._take_method)
         self._pickers = {role: self._picker(role) for role in _ROLES}
         self._labels = {role: Label(text, wrap=False) for role, text in _ROLES.items()}
-        self._hint, self._asker = Label(look="muted"), _Asker(self)
-        self._bar, self.result = RunBar(self._asker, "Answer", self._ask), Result(editor)
+        self._hint, self._task = Label(look="muted"), Task(self, heavy=True)
+        self._bar, self.result = RunBar(self._task, "Answer", self._ask), Result(editor)
         inputs = Flow(*(each[role] for role in _ROLES for each in (self._labels, self._pickers)))
         form = column(self._form, 8)
         for part in (self._title, self._methods, inputs, self._hint, self._bar, self.result):
             form.addWidget(part)
         self.body.addWidget(self._list)
         self.body.addWidget(self._form)
-        self._asker.task.result.connect(self.result.present)
-        self._asker.task.failed.connect(self.result.fail)
-        self._asker.changed.connect(self._show_bar)
-        self.result.extending.connect(self._keep_columns)
+        self._task.result.connect(self.result.present)
+        self._task.failed.connect(self.result.fail)
+        self._task.changed.connect(self._show_bar)
+        self._task.finished.connect(self._show_bar)
+        self.result.extended.connect(self._take_classes)
 
     @property
     def _data(self) -> "Dataset | None":
@@ -99,45 +85,45 @@ class Signs(Page):
         return self._data.types if self._data else {}
 
     def inputs(self) -> tuple[object, ...]:
-        return self._data, self.editor.graph
+        return self._data, self.editor.graph, self.editor.project.inquiry
 
     def leave(self) -> None:
         super().leave()
-        if self._asker.running:
+        if self._task.running:
             self._drop()
 
-    def open(self, question: str) -> None:
-        self.question = question
-        self._methods.clear()
-        self.refresh()
-        if question:
-            self._methods.setFocus()
-
     def go_back(self) -> bool:
-        asking = bool(self.question)
-        self.open("")
+        asking, self._listing = self._list.isHidden(), True
+        self.refresh()
         return asking
 
     def ask_about(self, x: str, y: str) -> None:
         """Ask of two columns whichever question their types allow."""
-        self._picked |= {"x": (x,), "y": (y,)}
         pair = {name: self._types[name] for name in (x, y)}
-        self.open(DIRECTION if methods_for(DIRECTION, pair) else SIMPLE)
+        self._open(DIRECTION if methods_for(DIRECTION, pair) else SIMPLE, x, y)
+
+    def demonstrate(self, title: str, *columns: str) -> None:
+        """Ask by the method of this title, as a lesson does: the project stays as it is."""
+        roles = next(each.roles for each in METHODS if each.title == title)
+        picks = {role: (name,) for role, name in zip(roles, columns, strict=False)}
+        self._saved = self.editor.project.inquiry
+        self._inquiry, self._listing = Inquiry(title, picks), False
+        self.refresh()
 
     def refresh(self) -> None:
-        methods = methods_for(self.question, self._types)
+        if (saved := self.editor.project.inquiry) != self._saved:
+            self._inquiry, self._saved, self._listing = saved, saved, False
+        methods = [] if self._listing else methods_for(self._inquiry.question, self._types)
         self._list.setVisible(not methods)
         self._form.setVisible(bool(methods))
         if not methods:
-            self.question = ""
             self._drop()
             self._list_questions()
             return
-        titles, current = [method.title for method in methods], self._methods.currentText()
-        self._title.setText(self.question)
+        self._title.setText(self._inquiry.question)
         self._methods.clear()
-        self._methods.addItems(titles)
-        self._methods.setCurrentText(current)
+        self._methods.addItems([method.title for method in methods])
+        self._methods.setCurrentText(self._inquiry.method)
         method = methods[self._methods.currentIndex()]
         choices = self._choices(method)
         missing = [_ROLES[role] for role, name in choices.items() if name == ""]
@@ -150,6 +136,27 @@ class Signs(Page):
             self._ask()
         else:
             self.result.follow_drawing()
+
+    def _put(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._listing = inquiry, False
+        if inquiry == self.editor.project.inquiry:
+            self.refresh()
+        else:
+            self.editor.update("Ask about hidden causes", "inquiry", inquiry=inquiry)
+
+    def _open(self, question: str, *pair: str) -> None:
+        """Start with the first method that fits, unless this is the question last asked."""
+        inquiry = self._inquiry
+        if fitting := methods_for(question, self._types):
+            if pair or question != inquiry.question:
+                inquiry = replace(inquiry, method=fitting[0].title)
+            for role, name in zip("xy", pair, strict=False):
+                inquiry = inquiry.picking(role, (name,))
+            self._put(inquiry)
+            self._methods.setFocus()
+
+    def _take_method(self, title: str) -> None:
+        self._put(replace(self._inquiry, method=title))
 
     def _choices(self, method: Method) -> Choices:
         """Show each role's picker with the columns that fit it, and return what is chosen."""
@@ -164,7 +171,8 @@ class Signs(Page):
                 names = [name for name in names if name not in choices.values()]
             free = [name for name in names if name not in choices.values()]
             only = free if len(free) == 1 and role != "columns" else ()
-            picker.offer(names, [name for name in self._picked[role] if name in free] or only)
+            picked = [name for name in self._inquiry.picks.get(role, ()) if name in free]
+            picker.offer(names, picked or only)
             chosen = picker.chosen
             choices[role] = chosen or None if role == "columns" else "".join(chosen)
         return choices
@@ -172,20 +180,14 @@ class Signs(Page):
     def _picker(self, role: str) -> NodePicker:
         several = role == "columns"
         picker = NodePicker(_ROLES[role], "all" if several else "choose", several=several)
-        picker.picked.connect(partial(self._pick, role))
+        picker.picked.connect(lambda names: self._put(self._inquiry.picking(role, names)))
         return picker
 
-    def _pick(self, role: str, names: tuple[str, ...]) -> None:
-        for other in self._picked.keys() - {"columns", role} if role != "columns" else ():
-            if self._picked[other] == names:
-                self._picked[other] = self._picked[role]  # The two change places.
-        self._picked[role] = names
-        self.refresh()
-
-    def _keep_columns(self) -> None:
-        """So that "all" does not come to include the class itself."""
+    def _take_classes(self, data: "Dataset") -> None:
+        """The columns are named, so that "all" does not come to include the class itself."""
         picker = self._pickers["columns"]
-        self._picked["columns"] = picker.chosen or tuple(picker.names)
+        inquiry = self._inquiry.picking("columns", picker.chosen or tuple(picker.names))
+        self.editor.update("Add a column", data=data, inquiry=inquiry)
 
     def _list_questions(self) -> None:
         clear(self._rows)
@@ -205,22 +207,21 @@ class Signs(Page):
         columns = {node: name for name, node in node_names(self.editor.project).items()}
         graph, selected = self.editor.subject.graph, self.stage.selection.nodes
         nodes = selected if len(selected) == 2 else (*graph.exposure, *graph.outcome)
-        if len(nodes) == 2 and set(nodes) <= columns.keys() and not self._picked["y"]:
-            self._picked |= {"x": (columns[nodes[0]],), "y": (columns[nodes[1]],)}
-        self.open(question)
+        fresh = len(nodes) == 2 and set(nodes) <= columns.keys() and "y" not in self._inquiry.picks
+        self._open(question, *(columns[node] for node in nodes if fresh))
 
     def _ask(self) -> None:
         assert self._asked
         self.result.forget()
         self.stage.pin(Witness())
-        self._asker.task.start(work.ask, self._data, *self._asked[1:])
-        self._asker.changed.emit()
+        self._task.start(work.ask, self._data, *self._asked[1:])
 
     def _drop(self) -> None:
         self._asked = None
         self.result.forget()
         self.stage.pin(Witness())
-        self._asker.cancel()
+        self._task.cancel()
+        self._show_bar()
 
     def _show_bar(self) -> None:
         self._bar.setVisible(self._asked is not None and self.result.isHidden())

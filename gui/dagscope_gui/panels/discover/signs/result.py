@@ -1,26 +1,29 @@
 """An answer: its verdict, what can be done with it, the evidence and the assumptions."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dagscope.discovery.signs.answer import Network
 from dagscope.errors import DagscopeError
 from dagscope.graph.edge import Witness
+from dagscope.plots.signs import evidence
 from dagscope_gui.data.errand import Errand
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.edits import fresh_name
 from dagscope_gui.document.stage import DRAWN
 from dagscope_gui.panels.discover.signs.adding import added, is_drawn, node_names
-from dagscope_gui.panels.discover.signs.plots import PLOTS, NetworkView
+from dagscope_gui.panels.discover.signs.plots import NetworkView
 from dagscope_gui.panels.discover.signs.work import Reply, with_classes
 from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import Flow, clear, column
+from dagscope_gui.widgets.plot import PlotView
 from dagscope_gui.widgets.text import Button, Label, Link
 
 
 class Result(QWidget):
-    extending = Signal()
-    """The class is about to become a column."""
+    extended = Signal(object)  # The data, with the class as a column.
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -34,7 +37,7 @@ class Result(QWidget):
         for part in (self.banner, self._actions, self._problem, self._assumptions, self._evidence):
             layout.addWidget(part)
         self._errand = Errand(self)
-        self._errand.result.connect(lambda data: editor.update("Add a column", data=data))
+        self._errand.result.connect(self.extended)
         self._errand.failed.connect(lambda error: self._problem.say(str(error)))
         self.forget()
 
@@ -59,7 +62,7 @@ class Result(QWidget):
         for plot in answer.plots:
             self._plots.addWidget(Label(plot.title))
             if not isinstance(plot, Network):
-                self._plots.addWidget(PLOTS[type(plot)](plot))
+                self._plots.addWidget(PlotView(partial(evidence, plot), plot.title))
             elif reply.picture:
                 self._plots.addWidget(view := NetworkView(plot.title, *reply.picture))
                 self._plots.addWidget(Link("Enlarge", view.enlarge))
@@ -94,5 +97,4 @@ class Result(QWidget):
     def _extend(self) -> None:
         data = self._editor.project.data
         assert data and self.reply
-        self.extending.emit()
         self._errand.start(with_classes, data, self.reply.labels, fresh_name(data.columns, "class"))
