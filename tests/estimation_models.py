@@ -121,9 +121,9 @@ def instrumented(d, strength=1.0):
     return {"Z": z, "X": x, "Y": 0.5 * x + h + d.normal() * (0.3 + 0.5 * abs(z))}
 
 
-def two_weak(d):
+def two_weak(d, strength=0.05):
     z, w, h = d.normal(), d.normal(), d.normal()
-    x = d.set(0.05 * z + 0.05 * w + h + 0.5 * d.normal())
+    x = d.set(strength * z + strength * w + h + 0.5 * d.normal())
     return {"Z": z, "W": w, "X": x, "Y": 0.5 * x + h + 0.5 * d.normal()}
 
 
@@ -210,6 +210,9 @@ MODELS = {
     "middling instrument": Model(INSTRUMENTED, "2SLS", lambda d: instrumented(d, 0.15)),
     "weak instrument": Model(INSTRUMENTED, "2SLS", lambda d: instrumented(d, 0.05)),
     "two weak instruments": Model(f"{INSTRUMENTED}  W -> X", "2SLS", two_weak),
+    "two middling instruments": Model(
+        f"{INSTRUMENTED}  W -> X", "2SLS", lambda d: two_weak(d, 0.17)
+    ),
     "two exposures": Model(_TWO, "2SLS", two_exposures, x=("X", "V")),
     "two exposures, weak": Model(_TWO, "2SLS", lambda d: two_exposures(d, 0.08), x=("X", "V")),
     "curved first stage": Model(INSTRUMENTED, "spline 2SLS", u_shaped),

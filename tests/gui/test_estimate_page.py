@@ -12,7 +12,7 @@ from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Witness
 from dagscope_gui.document.examples import WITH_DATA, example, example_with_data
-from dagscope_gui.widgets.chart import ChartView
+from dagscope_gui.widgets.plot import PlotView
 from driver import LEFT, click_entry, wait_until
 from estimation_models import CONFOUNDED, FRONT_DOOR, INSTRUMENTED, MODELS, graph
 
@@ -57,9 +57,9 @@ def test_without_data_there_is_no_link_and_nothing_heavy_is_loaded(user):
 def test_the_page_shows_the_paradox_and_takes_other_measures_and_levels(user):
     me = user(example_with_data(STONES))
     page = estimate(me, "Adjustment")
-    assert "Crude: −4.6" in me.words(page.forest) and "The second is the effect" in me.words()
+    assert "Crude\n−4.6" in me.words(page.forest) and "The second is the effect" in me.words()
     me.press("Overlap").press("Sensitivity")
-    assert sum(chart.isVisible() for chart in page.findChildren(ChartView)) == 3
+    assert sum(chart.isVisible() for chart in page.findChildren(PlotView)) == 3
     assert not page.grab().isNull()
     me.press("Other measures and levels")
     choose(me, "The measure", "Risk ratio")
@@ -116,7 +116,7 @@ def test_where_there_is_no_number_the_verdict_offers_what_there_is(user):
     assert "Whatever is hidden, the difference lies from" in me.press("See the bounds").words()
     me = user(project(ds.to_pag(graph("X -> Y  X <- A -> Y")), MODELS["linear"].sample(1)))
     words = me.press("See the possible effects").words()
-    assert "No causal path: 0" in words and "Adjusted for A" in words
+    assert "No causal path\n0" in words and "Adjusted for A" in words
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,9 @@ def test_where_there_is_no_number_the_verdict_offers_what_there_is(user):
 )
 def test_a_missing_column_is_named(user, drawn, model, title, dropped, words):
     me = user(project(drawn, MODELS[model].sample(1).drop(columns=dropped)))
-    page = estimate(me, title)
+    panel = me.tab("Effect")
+    panel.estimate(title)
+    page = panel.page
     assert words in me.words(page.banner)
     assert me.press("Match columns to variables", page).window.drawer.isVisible()
 

@@ -13,8 +13,8 @@ from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
 from dagscope.formats.project_file import read_project, write_project
-from dagscope_gui.data.pair_plot import PairPlot
 from dagscope_gui.panels import listing
+from dagscope_gui.widgets.plot import PairPlot
 from driver import LEFT, point_at
 
 FORK = "dag { X [exposure] Y [outcome] X <- A -> B -> Y  X -> C <- Y  C -> D }"

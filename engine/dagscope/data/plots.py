@@ -1,13 +1,13 @@
 """The numbers behind a plot of two variables, split by a third. Small whatever the table's size."""
 
 from dataclasses import dataclass
-from math import ceil, floor, inf, log10
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from dagscope.arrays import Floats
+from dagscope.charts import Axis, axis, log_axis, round_numbers
 from dagscope.data.columns import categories, is_numeric, numbers
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.data.steps import Bin, Retype
@@ -21,25 +21,6 @@ MOST_PANELS = 6
 _SPLIT_BINS = 3
 _TREND_BINS = 10
 _LONG_TAIL = 20  # The highest value, in medians.
-
-
-@dataclass(frozen=True)
-class Axis:
-    """Categories have `levels`; a quantity has none, and runs from `low` to `high`.
-
-    `ticks` are places with their labels. On a log scale, all places are logarithms.
-    """
-
-    name: str
-    levels: tuple[str, ...] = ()
-    low: float = 0.0
-    high: float = 1.0
-    ticks: tuple[tuple[float, str], ...] = ()
-    logarithmic: bool = False
-
-    @property
-    def title(self) -> str:
-        return f"{self.name} (log scale)" if self.logarithmic else self.name
 
 
 @dataclass(frozen=True)
@@ -131,21 +112,8 @@ def _axis(dataset: Dataset, name: str) -> tuple[Axis, Floats]:
         return Axis(name, (), low, high, tuple(zip(days, dates, strict=True))), values
     # A long tail would crowd most points into a corner.
     if low > 0 and high > 100 * low and high > _LONG_TAIL * np.median(finite):
-        low, high = log10(low), log10(high)
-        powers = [power for power in round_numbers(low, high) if power.is_integer()]
-        ticks = tuple((power, shown(10**power)) for power in powers)
-        return Axis(name, (), low, high, ticks, logarithmic=True), np.log10(values)
-    ticks = tuple((place, shown(place, 12)) for place in round_numbers(low, high))
-    return Axis(name, (), low, high, ticks), values
-
-
-def round_numbers(low: float, high: float) -> list[float]:
-    """Return a few multiples of 1, 2 or 5 times a power of ten, from `low` to `high`."""
-    if not 1e-300 < (span := high - low) < inf:
-        return [low]
-    unit = 10.0 ** floor(log10(span / 6))
-    step = next(times * unit for times in (1, 2, 5, 10, 20) if span / (times * unit) <= 6)
-    return [n * step for n in range(ceil(low / step), floor(high / step) + 1)]
+        return log_axis(name, low, high), np.log10(values)
+    return axis(name, (low, high)), values
 
 
 def _groups(dataset: Dataset, split: str | None) -> tuple[list[str], Floats]:

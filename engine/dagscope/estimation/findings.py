@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import TYPE_CHECKING
 
+from dagscope.charts import Chart
 from dagscope.estimation.contrast import Contrast, Interval, Level, label
 from dagscope.graph.edge import Witness
 from dagscope.prose import figure, listed
 from dagscope.queries.effect_findings import SELECTION
 from dagscope.queries.formula.tree import Formula
-
-if TYPE_CHECKING:
-    from dagscope.estimation.charts import Chart
 
 REGRESSION, DOUBLY_ROBUST, WITHIN_STRATA = "regression", "doubly robust", "logistic regression"
 TWO_STAGE, CURVED_FIRST, SERIES, WALD = "2SLS", "spline 2SLS", "series 2SLS", "averaged Wald"
@@ -64,7 +61,8 @@ class Recipe:
     """All that was chosen in fitting, so that a script can do the same.
 
     `terms` model the outcome, in each group of the exposure if `separate`; `exposure_terms` model
-    the exposure. `knots` are those of an instrument's spline.
+    the exposure. `knots` are those of an instrument's spline. With `anderson_rubin`, the
+    interval is not the usual one.
     """
 
     method: str
@@ -74,6 +72,7 @@ class Recipe:
     separate: tuple[bool, ...] = ()
     knots: tuple[tuple[str, tuple[float, ...]], ...] = ()
     degree: int = 1
+    anderson_rubin: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Section:
     badge: str
     tone: str
     sentence: str
-    chart: "Chart | None" = None
+    chart: Chart | None = None
     witness: Witness = field(default_factory=Witness)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import chdtrc
 
 from dagscope.arrays import Floats
+from dagscope.charts import Chart, Mark, axis, points
 from dagscope.errors import DataError
 from dagscope.estimation.adjustment import Arms
-from dagscope.estimation.charts import Chart, Mark, axis, points
 from dagscope.estimation.contrast import Contrast, p_is
 from dagscope.estimation.findings import (
     CURVED_FIRST,
@@ -104,11 +104,14 @@ class _Problem:
         how += f" and a spline in {listed(knots)}." if knots else "."
         how += " If the effect varies, this is an average over those whom the instrument moves."
         recipe = Recipe(
-            CURVED_FIRST if knots else TWO_STAGE, self.rows.variables, knots=(*knots.items(),)
+            CURVED_FIRST if knots else TWO_STAGE,
+            self.rows.variables,
+            knots=(*knots.items(),),
+            anderson_rubin=effect.anderson_rubin is not None,
         )
         checks = (self._strength(effect), *self._agreement(fit))
         found = self._estimate(recipe, fit.coefficient(0), how, checks)
-        return replace(found, interval=effect.interval, wobble=()) if effect.weak else found
+        return replace(found, interval=effect.interval, wobble=() if effect.weak else found.wobble)
 
     def series(self, knots: _Knots) -> Estimate | None:
         """Fit a polynomial effect (Newey 2013), of the highest degree that is well determined."""
@@ -190,20 +193,18 @@ class _Problem:
             f"first-stage F = {figure(effect.first_stage_f)}, "
             f"effective F = {figure(effect.effective_f)}"
         )
-        link = f"The link from {names} to {self.contrast.exposure} is"
-        if not effect.weak:
-            return Section(STRENGTH, "strong", "good", f"{link} strong: {numbers}.", None, witness)
-        sentence = f"{link} weak: {numbers}. "
-        if not pieces:
-            sentence += "No effect fits all the instruments, so the interval means little."
-        else:
-            sentence += "So the interval is Anderson and Rubin's, which stays valid."
-        if len(pieces) > 1:
-            gap = self.contrast.span((pieces[0][1], pieces[1][0]))
-            sentence += f" It rules out only {gap}."
-        elif pieces == ((-inf, inf),):
-            sentence += " It rules out nothing."
-        return Section(STRENGTH, "weak", "warning", sentence, None, witness)
+        badge, tone = ("weak", "warning") if effect.weak else ("strong", "good")
+        words = [f"The link from {names} to {self.contrast.exposure} is {badge}: {numbers}."]
+        if pieces == ():
+            words.append("No effect fits all the instruments, so the interval means little.")
+        elif pieces:
+            words.append("The interval allows for doubt about this link (Anderson and Rubin).")
+            if len(pieces) > 1:
+                gap = self.contrast.span((pieces[0][1], pieces[1][0]))
+                words.append(f"It rules out only {gap}.")
+            elif pieces == ((-inf, inf),):
+                words.append("It rules out nothing.")
+        return Section(STRENGTH, badge, tone, " ".join(words), None, witness)
 
     def _agreement(self, fit: TwoStages) -> Iterator[Section]:
         if (p_value := fit.overidentification) is None:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dagscope.arrays import Flags, Floats
-from dagscope.data.plots import Axis
-from dagscope.estimation.charts import Chart, Mark, axis, points
+from dagscope.charts import Axis, Chart, Mark, axis, points
 from dagscope.estimation.contrast import Contrast, label
 from dagscope.estimation.findings import Section
 from dagscope.graph.edge import Witness

@@ -273,8 +273,8 @@ class _Script:
             lower = self._mean(f"{x} ** {degree - 1}")
             slope += f" + {degree} * {self._say('coefficient', name=name)} * {lower}"
         if not powers:
-            if not self._estimate.wobble:
-                yield "# The instrument is weak, so DAGscope shows Anderson and Rubin's interval."
+            if recipe.anderson_rubin:
+                yield "# This is the usual interval. DAGscope's follows Anderson and Rubin."
             yield self._say("interval", name=self._x)
         yield self._set("estimate", slope)
 

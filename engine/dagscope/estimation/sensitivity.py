@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from dagscope.arrays import Floats
+from dagscope.charts import Chart, Mark, axis, points
 from dagscope.errors import DataError
 from dagscope.estimation.adjustment import arms_of
-from dagscope.estimation.charts import Chart, Mark, axis, points
 from dagscope.estimation.contrast import DIFFERENCE, Contrast
 from dagscope.estimation.findings import Estimate, Sensitivity, Term
 from dagscope.estimation.fitting import Fit, inverted
@@ -123,7 +123,7 @@ def _chart(
             marks.append(
                 Mark("line", line, "muted", tag=linear.say(left * slope))
                 if left
-                else Mark("dashes", line, "bad", "no effect", "0")
+                else Mark("dashes", line, "other", "no effect", "0")
             )
     if strongest:
         spot = tuple(min(share, reach) for share in benchmarks[strongest])

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dagscope.arrays import Flags, Floats
-from dagscope.data.plots import Axis
+from dagscope.charts import Axis, Chart, Mark, axis, points
 from dagscope.errors import DataError, LimitError
-from dagscope.estimation.charts import Chart, Mark, axis, points
 from dagscope.estimation.contrast import DIFFERENCE, Contrast, label
 from dagscope.estimation.findings import Reversal
 from dagscope.estimation.fitting import Figure, Fit, partialled

@@ -29,6 +29,10 @@ from dagscope.prose import counted, listed
 
 WEAK = 23.1
 """Below this effective F, the bias may pass a tenth of its worst (Olea & Pflueger 2013)."""
+# The usual interval is too short well above that, and most so in the samples whose F is high by
+# luck. So one instrument keeps Anderson and Rubin's until the two all but agree. With several,
+# theirs stays wider however strong they are, so it gives way sooner.
+_SURE_ALONE, _SURE_TOGETHER = 1_000, 100
 
 
 class TwoStages:
@@ -151,10 +155,11 @@ def _where_positive(a: Floats, b: Floats, c: Floats) -> list[Interval]:
 
 @dataclass(frozen=True)
 class InstrumentedEffect:
-    """The effect of one exposure. If `weak`, its `interval` spans the `anderson_rubin` set.
+    """The effect of one exposure. `effective_f` is robust, and allows for the other exposures.
 
-    That set may be unbounded or in two pieces; if it is empty, the instruments contradict each
-    other. `effective_f` is robust, and allows for the other exposures.
+    `anderson_rubin` is None if the instruments are so strong that the usual interval holds.
+    Otherwise the `interval` spans that set, which may be unbounded or in two pieces; if it is
+    empty, the instruments contradict each other.
     """
 
     estimate: float
@@ -163,16 +168,20 @@ class InstrumentedEffect:
     first_stage_f: float
     effective_f: float
     weak: bool
-    anderson_rubin: tuple[Interval, ...]
+    anderson_rubin: tuple[Interval, ...] | None
 
     @staticmethod
     def of(fit: TwoStages, place: int) -> "InstrumentedEffect":
         figure, strength = fit.coefficient(place), fit.strength(place)
-        pieces = fit.anderson_rubin(place) if (weak := strength < WEAK) else ()
-        interval = (pieces[0][0], pieces[-1][1]) if pieces else figure.interval
+        alone = len(fit.z) == 1
+        sure = strength >= (_SURE_ALONE if alone else _SURE_TOGETHER)
+        pieces = None if sure else fit.anderson_rubin(place)
+        # Instruments that all but contradict each other leave a set that is misleadingly small.
+        spanned = pieces if alone and pieces else (*(pieces or ()), figure.interval)
+        interval = min(low for low, _ in spanned), max(high for _, high in spanned)
         classical = fit.first_stage_f(place)
         return InstrumentedEffect(
-            figure.value, figure.std_error, interval, classical, strength, weak, pieces
+            figure.value, figure.std_error, interval, classical, strength, strength < WEAK, pieces
         )
 
 

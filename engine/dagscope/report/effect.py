@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from dagscope.drawing.page import FigureOptions
 from dagscope.estimation.findings import EffectEstimate, Section
+from dagscope.plots.chart import chart
+from dagscope.plots.forest import side_by_side
+from dagscope.plots.svg import plot_svg
 from dagscope.prose import counted, listed
 from dagscope.queries.effect_findings import Answer, Card, EffectReport
 from dagscope.queries.effect_options import EffectOptions
-from dagscope.report import plots
 from dagscope.report.analysis import Analysis, Missing
 from dagscope.report.document import (
     Banner,
@@ -23,6 +25,7 @@ from dagscope.report.document import (
     table,
 )
 
+_FOREST_WIDTH, _CHART_WIDTH = 560, 460
 _TONES = {
     **dict.fromkeys((Answer.NONE_NEEDED, Answer.ADJUSTED, Answer.FRONT_DOOR), "good"),
     **dict.fromkeys((Answer.MISADJUSTED, Answer.IMPOSSIBLE), "bad"),
@@ -140,7 +143,7 @@ def _side_by_side(found: EffectEstimate) -> Iterator[Block]:
         caption += " The crude figure is the plain association, which need not be the effect."
     if any(entry.value is None for entry in entries):
         caption += " A bar without a dot spans bounds."
-    yield Figure(plots.forest(found), caption)
+    yield Figure(plot_svg(side_by_side(found, found.best).whole(_FOREST_WIDTH)), caption)
     rows = (
         (
             entry.label,
@@ -156,5 +159,5 @@ def _side_by_side(found: EffectEstimate) -> Iterator[Block]:
 def _section(section: Section) -> Iterator[Block]:
     yield Heading(section.title, section.badge)
     yield Paragraph(section.sentence)
-    if chart := section.chart:
-        yield Figure(plots.chart(chart), chart.caption or f"{section.title}.")
+    if plot := section.chart:
+        yield Figure(plot_svg(chart(plot, _CHART_WIDTH)), plot.caption or f"{section.title}.")

@@ -139,8 +139,8 @@ def _estimation(found: EffectEstimate) -> Iterator[str]:
         )
         if others := [e.recipe.method for e in found.estimates if e.recipe.method != method]:
             yield f"It was compared with {_all(_ESTIMATORS[other] for other in others)}."
-        if any("Anderson" in check.sentence for check in best.checks):
-            yield "Weak instruments were allowed for (Anderson & Rubin 1949)."
+        if best.recipe.anderson_rubin:
+            yield "The interval is robust to weak instruments (Anderson & Rubin 1949)."
         if any(isinstance(check, Sensitivity) for check in best.checks):
             yield "Sensitivity to an omitted confounder was assessed (Cinelli & Hazlett 2020)."
     if found.possible:

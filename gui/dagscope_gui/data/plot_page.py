@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from dagscope.data.dataset import Dataset
 from dagscope.data.plots import Plot, pair_plot
 from dagscope_gui.data.errand import Errand
-from dagscope_gui.data.pair_plot import PairPlot
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below
 from dagscope_gui.widgets.picker import NamePopup
+from dagscope_gui.widgets.plot import PairPlot
 from dagscope_gui.widgets.text import Button, Label
 
 _PURPOSES = ("First column", "Second column", "Split by")

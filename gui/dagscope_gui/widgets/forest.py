@@ -1,70 +1,24 @@
-"""A forest plot: estimates with their intervals on one axis, a row for each."""
+"""A forest plot whose rows can be pointed at, clicked and read aloud."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from math import floor, inf, isfinite, log10
+from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from dagscope.graph.edge import Witness
+from dagscope.plots.forest import INDENT, Estimate, Forest
+from dagscope.plots.sheet import Sheet
 from dagscope_gui.document.stage import Stage
-from dagscope_gui.painting import font
-from dagscope_gui.theme import theme_colour
 from dagscope_gui.widgets.blocks import Row
 from dagscope_gui.widgets.layouts import clear, column
+from dagscope_gui.widgets.plot import paint_sheet
 from dagscope_gui.widgets.text import Label, tooltip
 
-_WIDTH, _INSET = 124, 7
+_WIDTH = 124
 _ROW_EDGE = 3  # A row's border and margin.
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Without a `value` it is bounds alone. A `tone`, such as "bad", also makes its mark a square.
-
-    `sentence` is the row's tooltip, and what a screen reader says.
-    """
-
-    label: str
-    value: float | None
-    low: float
-    high: float
-    sentence: str = ""
-    tone: str = ""
-    witness: Witness = field(default_factory=Witness)
-
-
-@dataclass(frozen=True)
-class _Scale:
-    low: float
-    high: float
-    reference: float
-    logarithmic: bool = False
-
-    @staticmethod
-    def of(estimates: Sequence[Estimate], reference: float, logarithmic: bool) -> "_Scale":
-        """Return round ends that hold the reference and all that is finite."""
-        numbers = [x for each in estimates for x in (each.value, each.low, each.high)]
-        finite = [reference, *(x for x in numbers if x is not None and isfinite(x))]
-        if logarithmic:
-            ends = min(x for x in finite if x > 0) / 1.02, max(finite) * 1.02
-            low, high = (float(f"{end:.{2 + (ends[1] < 3 * ends[0])}g}") for end in ends)
-            return _Scale(low, high, reference, logarithmic)
-        span = max(finite) - min(finite) or 1
-        unit = 10.0 ** floor(log10(span / 2))
-        low, high = unit * floor(min(finite) / unit), -unit * floor(-max(finite) / unit)
-        return _Scale(low, high if high > low else low + unit, reference)
-
-    def x(self, value: float) -> float:
-        places = self.low, min(max(value, self.low), self.high), self.high
-        low, at, high = map(log10, places) if self.logarithmic else places
-        share = (at - low) / (high - low)
-        return _INSET + share * (_WIDTH - 2 * _INSET)
-
-
-class Forest(QWidget):
+class ForestView(QWidget):
     """Rows light their witness on the canvas, like any other `Row`."""
 
     def __init__(self, stage: Stage) -> None:
@@ -73,94 +27,48 @@ class Forest(QWidget):
         self.estimates: tuple[Estimate, ...] = ()
         self.rows: list[Row] = []
 
-    def plot(
-        self,
-        estimates: Sequence[Estimate],
-        title: str,
-        reference: float = 0,
-        act: Callable[[int], Callable[[], object] | None] | None = None,
-        logarithmic: bool = False,
-    ) -> None:
-        """`title` names the axis; `act` gives what a click on the row of that number does."""
+    def plot(self, forest: Forest, act: Callable[[int], Callable[[], object] | None]) -> None:
+        """`act` gives what a click on the row of that number does."""
         clear(self._layout)
-        self.estimates, scale = tuple(estimates), _Scale.of(estimates, reference, logarithmic)
-        self.rows = []
-        for number, estimate in enumerate(estimates):
-            row = Row(self._stage, estimate.witness, act=act(number) if act else None)
-            row.setAccessibleName(estimate.sentence or estimate.label)
-            row.setToolTip(tooltip(estimate.sentence))
-            row.body.setContentsMargins(2, 0, 2, 0)
-            row.body.addLayout(_beside(Label(estimate.label), _Interval(estimate, scale)))
-            self._layout.addWidget(row)
-            self.rows.append(row)
+        self.estimates = tuple(forest.estimates)
+        self.rows = [self._row(forest, each, act(n)) for n, each in enumerate(self.estimates)]
         foot = QWidget()
-        column(foot, 0, (_ROW_EDGE, 0)).addLayout(_beside(Label(title, "muted"), _Axis(scale)))
-        self._layout.addWidget(foot)
-        self.setVisible(bool(estimates))
+        line = _beside(Label(forest.axis.title, "muted"), lambda width, _: forest.foot(width))
+        column(foot, 0, (_ROW_EDGE, 0)).addLayout(line)
+        for widget in (*self.rows, foot):
+            self._layout.addWidget(widget)
+        self.setVisible(bool(self.estimates))
+
+    def _row(self, forest: Forest, estimate: Estimate, act: Callable[[], object] | None) -> Row:
+        row = Row(self._stage, estimate.witness, *filter(None, [estimate.heading]), act=act)
+        row.setAccessibleName(estimate.sentence or estimate.label)
+        row.setToolTip(tooltip(estimate.sentence))
+        row.body.setContentsMargins(2, 3 * bool(estimate.heading), 2, 0)
+        row.body.setSpacing(0)
+        label = Label(estimate.label, "muted" * estimate.indented)
+        label.setIndent(INDENT * estimate.indented)
+        line = _beside(label, partial(forest.strip, estimate))
+        if estimate.figures:
+            line.insertWidget(1, Label(estimate.figures, "title", wrap=False))
+        row.body.addLayout(line)
+        return row
 
 
-def _beside(label: Label, plot: QWidget) -> QHBoxLayout:
-    label.setMinimumWidth(60)
-    plot.setFixedWidth(_WIDTH)
-    plot.setMinimumHeight(22)
+def _beside(label: Label, lay_out: Callable[[int, int], Sheet]) -> QHBoxLayout:
+    label.setMinimumWidth(20)
     line = QHBoxLayout()
-    line.setSpacing(4)
+    line.setSpacing(6)
     line.addWidget(label, 1)
-    line.addWidget(plot)
+    line.addWidget(_Strip(lay_out))
     return line
 
 
-def _pen(colour: str, width: float = 1) -> QPen:
-    return QPen(theme_colour(colour), width, c=Qt.PenCapStyle.FlatCap)
-
-
-class _Interval(QWidget):
-    def __init__(self, estimate: Estimate, scale: _Scale) -> None:
+class _Strip(QWidget):
+    def __init__(self, lay_out: Callable[[int, int], Sheet]) -> None:
         super().__init__()
-        self._estimate, self._scale = estimate, scale
+        self._lay_out = lay_out
+        self.setFixedWidth(_WIDTH)
+        self.setMinimumHeight(22)
 
     def paintEvent(self, event: QEvent) -> None:
-        estimate, scale, y = self._estimate, self._scale, self.height() // 2
-        colour = estimate.tone or "muted"
-        with QPainter(self) as painter:
-            painter.setPen(_pen("outline"))
-            reference = round(scale.x(scale.reference))
-            painter.drawLine(reference, 0, reference, self.height())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(_pen(colour, 6 if estimate.value is None else 2))
-            painter.drawLine(QLineF(scale.x(estimate.low), y, scale.x(estimate.high), y))
-            for end, back in ((estimate.low, 5), (estimate.high, -5)):
-                if abs(end) == inf:
-                    for rise in (-4, 4):
-                        painter.drawLine(QLineF(scale.x(end), y, scale.x(end) + back, y + rise))
-            if estimate.value is not None:
-                centre = QPointF(scale.x(estimate.value), y)
-                painter.setPen(_pen(colour, 1.5))
-                painter.setBrush(theme_colour(estimate.tone or "surface"))
-                if estimate.tone:
-                    painter.drawRect(QRectF(centre.x() - 3, y - 3, 6, 6))
-                else:
-                    painter.drawEllipse(centre, 3.2, 3.2)
-
-
-class _Axis(QWidget):
-    def __init__(self, scale: _Scale) -> None:
-        super().__init__()
-        self._scale = scale
-
-    def paintEvent(self, event: QEvent) -> None:
-        scale, taken = self._scale, list[QRectF]()
-        with QPainter(self) as painter:
-            painter.setFont(font(11))
-            painter.setPen(_pen("outline"))
-            painter.drawLine(_INSET, 0, _WIDTH - _INSET, 0)
-            for value in (scale.reference, scale.high, scale.low):
-                text, x = f"{value + 0:.4g}".replace("-", "−"), round(scale.x(value))
-                width = painter.fontMetrics().horizontalAdvance(text) + 2
-                box = QRectF(min(max(x - width / 2, 0), _WIDTH - width), 4, width, 14)
-                if not any(box.adjusted(-3, 0, 3, 0).intersects(other) for other in taken):
-                    taken.append(box)
-                    painter.setPen(_pen("outline"))
-                    painter.drawLine(x, 0, x, 3)
-                    painter.setPen(_pen("muted"))
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        paint_sheet(self, self._lay_out(self.width(), self.height()))

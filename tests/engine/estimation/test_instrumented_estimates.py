@@ -64,6 +64,34 @@ def test_the_anderson_rubin_set_is_where_the_test_accepts():
     assert shapes >= {(1, False), (1, True), (2, True)}
 
 
+def test_the_interval_holds_the_truth_where_an_instrument_is_only_just_strong():
+    """A sample whose F passes by luck is the very one that the usual interval misses in."""
+    covered, usual = [], []
+    for seed in range(1200):
+        d = Draw(seed, 200)
+        z, h = d.normal(), d.normal()
+        x = 0.34 * z + h
+        data = pd.DataFrame({"Z": z, "X": x, "Y": x + h + 0.3 * d.normal()})
+        found = ds.two_stage_least_squares(data, "X", "Y", "Z")
+        covered.append(found.interval[0] <= 1 <= found.interval[1])
+        usual.append(covered[-1] if found.weak else abs(found.estimate - 1) < 2 * found.std_error)
+    assert np.mean(usual) < 0.935 < np.mean(covered) < 0.97
+
+
+def test_instruments_that_disagree_do_not_shrink_the_interval():
+    narrow = 0
+    for seed in range(30):
+        d = Draw(seed, 500)
+        z, w, h = d.normal(), d.normal(), d.normal()
+        x = 0.3 * (z + w) + h + d.normal()
+        data = pd.DataFrame({"Z": z, "W": w, "X": x, "Y": x + h + 0.2 * w + d.normal()})
+        found = ds.two_stage_least_squares(data, "X", "Y", ["Z", "W"])
+        usual = 2 * 1.96 * found.std_error
+        narrow += any(high - low < usual for low, high in found.anderson_rubin)
+        assert found.interval[1] - found.interval[0] >= usual
+    assert narrow
+
+
 def test_the_overidentification_test_has_its_size_and_finds_a_leak():
     def p_value(seed, leak):
         d = Draw(seed, 500)

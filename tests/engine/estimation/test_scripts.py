@@ -80,7 +80,8 @@ def scripts(language, folder):
 def agree(name, estimate, printed):
     (value,) = re.findall(r"Estimate: (\S+)", printed)
     assert float(value) == pytest.approx(estimate.estimate, rel=2e-6), name
-    for ends in re.findall(r"95% interval: (\S+) (\S+)", printed) if estimate.wobble else ():
+    usual = not estimate.recipe.anderson_rubin
+    for ends in re.findall(r"95% interval: (\S+) (\S+)", printed) if usual else ():
         assert [*map(float, ends)] == pytest.approx(estimate.interval, rel=2e-6), name
 
 

@@ -11,11 +11,12 @@ from dagscope.constraints.families import FAMILIES
 from dagscope.constraints.listing import Section
 from dagscope.constraints.report import Outcomes
 from dagscope.constraints.verdict import Repair
+from dagscope.plots.forest import Estimate, Forest
 from dagscope.prose import counted
 from dagscope_gui.document.stage import Stage
 from dagscope_gui.panels.constraints.work import MOST_ROWS
 from dagscope_gui.widgets.blocks import Card, Fold, Row
-from dagscope_gui.widgets.forest import Estimate, Forest
+from dagscope_gui.widgets.forest import ForestView
 from dagscope_gui.widgets.formula import FormulaView
 from dagscope_gui.widgets.layouts import clear, column
 from dagscope_gui.widgets.text import Label, Link
@@ -92,7 +93,7 @@ class FamilyCard(Card):
         self._shown: _Content | None = None
         self._note, self._more = Label(look="muted"), Link("Show more", extend)
         self._more.setAccessibleName(f"Show more {FAMILIES[family].plural}")
-        self.forest, listed, gaps = Forest(stage), QWidget(), QWidget()
+        self.forest, listed, gaps = ForestView(stage), QWidget(), QWidget()
         self._list, self._gaps = column(listed, 2), column(gaps, 2)
         self.rows: list[Row] = []
         for part in (self._note, listed, self.forest, self._more, gaps):
@@ -126,7 +127,7 @@ class FamilyCard(Card):
                 for each in outcomes.worst
             ]
             self.forest.plot(
-                estimates, outcomes.axis, act=lambda n: self._explain(outcomes.worst[n].entry)
+                Forest(estimates, outcomes.axis), lambda n: self._explain(outcomes.worst[n].entry)
             )
             self.rows = self.forest.rows
             self._close(len(outcomes.worst), outcomes.count, outcomes.gaps)

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from dagscope.errors import DagscopeError
 from dagscope.estimation.findings import Estimate, Reversal, Section
+from dagscope.plots.chart import chart
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import Stage
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.effect import work
 from dagscope_gui.widgets.blocks import Card, Row
-from dagscope_gui.widgets.chart import ChartView
 from dagscope_gui.widgets.layouts import Flow
+from dagscope_gui.widgets.plot import PlotView
 from dagscope_gui.widgets.text import Label, Link, icon
 
 
@@ -80,9 +81,10 @@ class SectionCard(Card):
         section = self.section
         if unfolded and not self.body.count():
             self.body.addWidget(Row(self._stage, section.witness, section.sentence))
-            if section.chart:
-                self.body.addWidget(ChartView(section.chart, section.sentence))
-                if section.chart.caption:
-                    self.body.addWidget(Label(section.chart.caption, "muted"))
+            if plot := section.chart:
+                name = f"Plot of {plot.y.name} against {plot.x.name}"
+                self.body.addWidget(PlotView(partial(chart, plot), name, section.sentence))
+                if plot.caption:
+                    self.body.addWidget(Label(plot.caption, "muted"))
         self.button.setIcon(icon("down" if unfolded else "right"))
         self.content.setVisible(unfolded)

@@ -1,6 +1,5 @@
 """The page that "Estimate" opens: the number, all the strategies side by side, and the checks."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,14 +10,15 @@ from dagscope.data.matching import match
 from dagscope.errors import DagscopeError
 from dagscope.estimation.contrast import DIFFERENCE, ODDS_RATIO, Contrast
 from dagscope.estimation.findings import EffectEstimate, Estimate
+from dagscope.plots.forest import side_by_side
 from dagscope.queries.effect_findings import SELECTION
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.effect import work
 from dagscope_gui.panels.effect.estimate_cards import MethodCard, SectionCard
 from dagscope_gui.panels.effect.estimate_choices import Choices
-from dagscope_gui.widgets import forest
 from dagscope_gui.widgets.blocks import Banner, Card
+from dagscope_gui.widgets.forest import ForestView
 from dagscope_gui.widgets.layouts import clear, column
 from dagscope_gui.widgets.progress import QUIET_MS, ProgressBar
 from dagscope_gui.widgets.text import Label, Link
@@ -44,7 +44,7 @@ class EstimatePage(QWidget):
         self.banner, self.doubt, self.choices = Banner(), Banner(), Choices()
         self._match = Link("Match columns to variables", self._show_matching)
         self.banner.body.addWidget(self._match)
-        self.forest, self._plot = forest.Forest(self._stage), Card("Side by side")
+        self.forest, self._plot = ForestView(self._stage), Card("Side by side")
         self._plot.body.addWidget(self.forest)
         self._answer, below = QWidget(), QWidget()
         self._cards = column(below, 8)
@@ -184,13 +184,10 @@ class EstimatePage(QWidget):
             self.doubt.say(f"{found.doubt.title}.", found.doubt.sentence, "bad")
         self.doubt.setVisible(bool(found.doubt))
         self._stage.pin(chosen.plan.witness if chosen else found.witness)
-        rows = list(self._rows(found))
-        contrast, plotted = found.contrast, [row for row, _ in rows]
-        self.forest.plot(
-            plotted, contrast.scale, contrast.null, lambda n: rows[n][1], contrast.ratio
-        )
+        acts = [partial(self._choose, e.source) if e.source else None for e in found.entries]
+        self.forest.plot(side_by_side(found, chosen), lambda number: acts[number])
         self._plot.title.setText("Possible effects" if found.possible else "Side by side")
-        self._plot.setVisible(bool(rows))
+        self._plot.setVisible(bool(acts))
         clear(self._cards)
         if chosen:
             self._cards.addWidget(MethodCard(self._editor, chosen))
@@ -201,15 +198,3 @@ class EstimatePage(QWidget):
             self._cards.addWidget(SectionCard(self._stage, section, wanted, self._unfolded))
         self._cards.addWidget(Label(found.treatment, "muted"))
         self._answer.show()
-
-    def _rows(
-        self, found: EffectEstimate
-    ) -> Iterator[tuple[forest.Estimate, Callable[[], object] | None]]:
-        contrast = found.contrast
-        for entry in found.entries:
-            act = partial(self._choose, entry.source) if entry.source else None
-            value = None if entry.value is None else entry.value * contrast.factor
-            low, high = (end * contrast.factor for end in entry.interval)
-            tone = "accent" if self.chosen and entry.source is self.chosen else ""
-            words = f"{entry.label}: {entry.figures}"
-            yield forest.Estimate(words, value, low, high, entry.sentence, tone, entry.witness), act

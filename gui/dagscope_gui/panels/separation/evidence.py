@@ -5,12 +5,12 @@ from functools import partial
 from dagscope.constraints.evidence import Testimony, testimony
 from dagscope.errors import DagscopeError
 from dagscope.queries.separation_question import Question
-from dagscope_gui.data.pair_plot import PairPlot
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import FOUND
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.widgets.blocks import Card, Row
 from dagscope_gui.widgets.layouts import clear
+from dagscope_gui.widgets.plot import PairPlot
 from dagscope_gui.widgets.text import Label, Link
 
 _STATUSES = {
