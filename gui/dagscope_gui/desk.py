@@ -1,6 +1,5 @@
 """All the open windows: one a project."""
 
-import gc
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from dagscope.formats.project import Project
 from dagscope_gui.canvas.canvas import Canvas
 from dagscope_gui.dialogs import show_problem
 from dagscope_gui.document.examples import EXAMPLES, example
-from dagscope_gui.document.recovery import Recovery
+from dagscope_gui.document.recovery import LESSON, Recovery
 from dagscope_gui.document.stage import DRAWN, FOUND, Selection
 from dagscope_gui.preferences import Preferences
 from dagscope_gui.theme import theme
@@ -22,7 +21,6 @@ _CASCADE = QPoint(26, 26)
 
 class Desk:
     def __init__(self) -> None:
-        gc.set_threshold(20_000)  # At the usual 700, a big graph's figures cause long collections.
         self.windows: list[Window] = []
         self._greeting: Project | None = None  # The example that a start with no files shows.
         self.preferences = Preferences.load()
@@ -32,6 +30,10 @@ class Desk:
     def start(self, files: list[Path]) -> None:
         """Show the work that a crash left, and the `files`; with neither, an example."""
         problems = [problem for each in Recovery.abandoned() if (problem := self._recover(each))]
+        for draft in Recovery.abandoned(LESSON):
+            from dagscope_gui.lessons.recorder import Recorder
+
+            Recorder(self.show(Project(), "Recovered lesson")).recover(draft)
         if not self.windows:
             title = next(iter(EXAMPLES))
             self._greeting = example(title)
@@ -110,8 +112,7 @@ class Desk:
         try:
             project, path = recovery.read()
         except DagscopeError as error:
-            kept = recovery.folder.rename(recovery.folder.parent.with_name(recovery.folder.name))
-            return f"{error} What is left of it is in {kept}."
+            return f"{error} What is left of it is in {recovery.set_aside()}."
         window = self.show(project, "Recovered")
         window.files.path, window.files.saved, window.files.recovery = path, None, recovery
         window.update_actions()

@@ -1,5 +1,7 @@
 """The entry point. It joins the engine's command line to Qt, which loads only when needed."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,4 +49,5 @@ def _print(report: "Report") -> bytes:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # A last collection among Numba's objects takes 0.4 s.
     cli.main(obj=cli.Desktop(_open_window, _render, _print), prog_name="dagscope")

@@ -40,6 +40,7 @@ class Study:
         self.folder, self._graph = folder, graph.replace(exposure=self.x, outcome=self.y)
         self._drawing, self.model = placed(ds.Drawing(self.graph)), ds.random_model(graph, seed)
         ds.write_graph(self.graph, folder / "graph.dagitty")
+        ds.write_drawing(self.drawing, folder / "laid.dagitty")
         ds.write_network(self.model, folder / "model.bif")
         linear_rows(graph, rows, seed).round(4).to_csv(folder / "data.csv", index=False)
         self._data = ds.read_table(folder / "data.csv")
@@ -58,7 +59,7 @@ class Study:
 FEATURES = {
     "open and lay out a graph": (
         lambda s: placed(ds.read_drawing(s.folder / "graph.dagitty")),
-        "convert graph.dagitty graph.dagscope",
+        "convert graph.dagitty graph.svg",
     ),
     "effect": (lambda s: ds.analyse_effect(s.graph, s.x, s.y), "effect graph.dagitty"),
     "separation": (lambda s: ds.explain_separation(s.graph, s.x, s.y), "separate graph.dagitty"),
@@ -68,7 +69,7 @@ FEATURES = {
     "compare": (lambda s: ds.compare(s.graph, s.graph), "compare graph.dagitty graph.dagitty"),
     "figure": (
         lambda s: ds.write_drawing(s.drawing, s.folder / "graph.svg"),
-        "convert graph.dagscope graph.svg",
+        "convert laid.dagitty graph.svg",
     ),
     "load a table": (lambda s: ds.read_table(s.folder / "data.csv"), "table data.csv"),
     "independence test": (
@@ -90,7 +91,7 @@ FEATURES = {
     ),
     "report": (
         lambda s: ds.write_report(s.drawing, s.folder / "report.html", s.data),
-        "report graph.dagscope --data data.csv -o report.html",
+        "report laid.dagitty --data data.csv -o report.html",
     ),
     "beliefs": (
         lambda s: ds.beliefs(ds.read_network(s.folder / "model.bif")), "infer model.bif",
