@@ -1,6 +1,7 @@
 """What is compared with what, on which scale, and how to say it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from math import isfinite
 
 from dagscope.prose import figure, p_value_text
@@ -24,6 +25,20 @@ class Contrast:
     reference: Level | None = None
     event: Level | None = None
     measure: str = DIFFERENCE
+
+    def renamed(self, new_names: Mapping[str, str]) -> "Contrast":
+        x, y = (new_names.get(name, name) for name in (self.exposure, self.outcome))
+        return replace(self, exposure=x, outcome=y)
+
+    def about(self, exposures: frozenset[str], outcomes: frozenset[str]) -> "Contrast":
+        """Return it for these variables, less what was chosen for others."""
+        kept = self
+        if self.exposure not in exposures:
+            kept = replace(kept, exposure=min(exposures, default=""), level=None, reference=None)
+        if self.outcome not in outcomes:
+            measure = DIFFERENCE if self.outcome else self.measure
+            kept = replace(kept, outcome=min(outcomes, default=""), event=None, measure=measure)
+        return kept
 
     @property
     def ratio(self) -> bool:

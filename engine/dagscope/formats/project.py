@@ -9,6 +9,7 @@ from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import Settings
 from dagscope.discovery.signs.questions import Inquiry
 from dagscope.drawing.drawing import Drawing
+from dagscope.estimation.contrast import Contrast
 from dagscope.graph.graph import Graph, followed
 from dagscope.models import editing
 from dagscope.models.model import Model
@@ -36,6 +37,7 @@ class Project:
     numbers: Model | None = None  # On the graph as it was when they were last set; see `model`.
     scenario: Scenario = field(default_factory=Scenario)
     subgroup: tuple[str, ...] = ()  # What the Effect tab's formula is conditional on.
+    contrast: Contrast = field(default_factory=Contrast)  # What an estimate compares, and how.
     separation: Question | None = None  # None asks about the exposure and the outcome.
     kept: Mapping[str, Drawing] = field(default_factory=dict)  # Graphs to compare with, by title.
     inquiry: Inquiry = field(default_factory=Inquiry)  # It names columns, which no renaming moves.
@@ -87,6 +89,7 @@ class Project:
             scenario=self.scenario.renamed(new_names),
             effect=self.effect.within(self.drawing.graph.index).renamed(new_names),
             subgroup=followed(self.subgroup, new_names),
+            contrast=self.contrast.renamed(new_names),
             separation=self.separation and self.separation.renamed(new_names),
             kept={title: _following(each, new_names) for title, each in self.kept.items()},
             search=self.search.renamed(fresh),

@@ -14,6 +14,7 @@ from dagscope.discovery.settings import Settings
 from dagscope.discovery.signs.questions import Inquiry
 from dagscope.drawing.drawing import Drawing, Note, Point
 from dagscope.errors import DagscopeError, FileError, LimitError
+from dagscope.estimation.contrast import Contrast
 from dagscope.files import PathLike, read_bytes, replacing
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Edge
@@ -86,6 +87,7 @@ class _Manifest(_Header):
     numbers: _Numbers | None = None
     scenario: Scenario = msgspec.field(default_factory=Scenario)
     subgroup: tuple[str, ...] = ()
+    contrast: Contrast = msgspec.field(default_factory=Contrast)
     separation: Question | None = None
     kept: list[tuple[str, _Drawing]] = []
     inquiry: Inquiry = msgspec.field(default_factory=Inquiry)
