@@ -15,7 +15,7 @@ _WAYS = {
     "tour": ("Take the tour", "Two minutes, hands on."),
     "new": ("Start a blank graph", "Or paste DAGitty text into it."),
     "examples": ("Open an example", "One is below. Try changing it."),
-    "load_data": ("Load data", "A spreadsheet, CSV, SPSS or Stata."),
+    "load_data": ("Load data", "Excel, CSV, SPSS or Stata."),
 }
 
 
