@@ -20,6 +20,7 @@ CASES = [
     ("nonlinear", "curved in four", 600),
     ("auto", "stretched", 150),
     ("auto", "scales", 3000),
+    ("auto", "scale and number", 3000),
 ]
 """Test, family and rows."""
 
@@ -50,6 +51,11 @@ def simulate(family, rows, effect, random):
         x, y = (np.digitize(0.6 * (z + w) - 1 + noise, [0, 0.6, 1.2, 1.8]) for noise in (a, b))
         columns = {"x": x, "y": y, "z": z, "w": w}
         columns = {name: pd.Categorical(codes, ordered=True) for name, codes in columns.items()}
+    elif family == "scale and number":
+        z = np.digitize(z, [0, 0.6, 1.2, 1.8])
+        first_step = 1.5 * (z > 0) + z / 10
+        columns |= {"x": first_step + w + a, "y": first_step - w / 2 + b}
+        columns["z"] = pd.Categorical(z, ordered=True)
     elif family == "two categories":
         columns |= {"x": cut(z + w + a, 3, random), "y": cut(z + w + b, 3, random)}
     elif family == "two strong categories":

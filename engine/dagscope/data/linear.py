@@ -58,10 +58,11 @@ class Moments:
 class FisherZ(Tester):
     """Fisher's z of the partial correlation, on the rows that are complete for each question."""
 
-    def __init__(self, data: Encoded) -> None:
+    def __init__(self, data: Encoded, moments: Moments | None = None) -> None:
+        """Other `moments` can let a given column enter with more terms than its own value."""
         super().__init__(data.names, budget=2**18 if data.complete else 1_000, depth=data.rows - 4)
         self.data, ones = data, np.ones(len(data.names), np.int64)
-        self._moments = Moments(data, data.standardised, ones, ones)
+        self._moments = moments or Moments(data, data.standardised, ones, ones)
 
     def outcomes(self, questions: Ints) -> Outcomes:
         found = self._moments.associations(questions)

@@ -2,17 +2,19 @@
 
 import numpy as np
 from numba import njit
+from numpy.polynomial.legendre import legvander
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from dagscope.arrays import Floats, Ints
 from dagscope.data.counts import stratify
-from dagscope.data.encoding import FEW_LEVELS, Encoded
-from dagscope.data.linear import FisherZ
+from dagscope.data.encoding import FEW_LEVELS, Encoded, standardise
+from dagscope.data.linear import FisherZ, Moments
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.data.threads import spread
 
 _ROWS_PER_STRATUM = 4
+_ROWS_PER_BEND, _MOST_TERMS = 50, 6
 
 
 def rank_tester(ranked: Encoded) -> Tester:
@@ -25,11 +27,12 @@ class ScaleTester(Tester):
     """A scale's steps need not act evenly, and regression would take the rest for dependence.
 
     So where only scales are given, rows are compared within each combination of them (Mantel 1963),
-    whose variance is exact. If the combinations are too many for the rows, Fisher's z stands in.
+    whose variance is exact. Beside a number, or if the combinations are too many for the rows,
+    Fisher's z stands in, and each given scale enters with terms that free the size of its steps.
     """
 
     def __init__(self, data: Encoded, steps: list[Floats]) -> None:
-        self._linear, self._values = FisherZ(data), data.values
+        self._linear, self._values = FisherZ(data, _with_free_steps(data, steps)), data.values
         super().__init__(data.names, budget=2**10, depth=self._linear.depth)
         self._levels = np.array([len(each) * (len(each) <= FEW_LEVELS) for each in steps])
         self._codes = np.zeros(data.values.shape, np.uint16)
@@ -50,6 +53,18 @@ class ScaleTester(Tester):
         found.p_value[done] = 2 * ndtr(-np.abs(found.statistic[done]))
         found.effect[done] = xy / np.sqrt(xx * yy)
         return found
+
+
+def _with_free_steps(data: Encoded, steps: list[Floats]) -> Moments:
+    """A polynomial in the step's number can take any value at each of up to seven steps."""
+    blocks, most = [], min(1 + data.rows // _ROWS_PER_BEND, _MOST_TERMS)
+    for values, own in zip(data.values, steps, strict=True):
+        blocks.append(block := [values])
+        if 2 < len(own) <= FEW_LEVELS:
+            place = np.interp(values, own, np.linspace(-1, 1, len(own)))
+            block.extend(legvander(place, min(len(own) - 1, most)).T[2:])
+    given = np.array([len(block) for block in blocks])
+    return Moments(data, standardise(np.concatenate(blocks)), np.ones_like(given), given)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
