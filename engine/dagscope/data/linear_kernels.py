@@ -124,7 +124,7 @@ def associations(
         taken_for = np.zeros(features.shape[1], np.int64)
         cases, block = np.zeros(len(taken_for) + 1, np.int64), np.empty((len(matrix), _BLOCK))
     for job in range(len(questions)):
-        end, at_x, at_y = 1, 0, 0
+        end, at_x, at_y = np.int64(1), np.int64(0), np.int64(0)  # Literals would compile anew.
         for place in range(questions.shape[1] - 1, -1, -1):
             variable = questions[job, place]
             if variable >= 0:
