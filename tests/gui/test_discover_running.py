@@ -39,8 +39,12 @@ def weak_link():
 def start_long_search(user):
     me = with_data(user, sample(random_dag(40, 0), 5000), method="classic", test="nonlinear")
     QTest.mouseClick(me.button("Run"), LEFT)
-    wait_until(me.panel.home.run_bar.bar.isVisible)
+    wait_until(me.panel.home.run_bar.progress.bar.isVisible)
     return me
+
+
+def unfold_cautions(me):
+    return me.press(next(line for line in me.words().split("\n") if "for caution" in line))
 
 
 def type_into(me, name, text):
@@ -158,13 +162,14 @@ def test_on_large_data_the_slider_waits_for_run(user, monkeypatch):
 
 def test_columns_set_aside_are_named(user):
     me = after_run(user, sample(TRUTH).assign(**{"<b>Same": 1.0}))
+    me.press("1 column set aside")
     assert "<b>Same is set aside: it has the same value in every row." in me.words()
     assert edges(me.shown) == ITS_PAG
 
 
 def test_conflicts_are_listed_and_dashed(user):
     me = after_run(user, sachs().frame, method="pc", collider_rule="standard")
-    doubt = row(me, "The evidence conflicts")
+    doubt = row(unfold_cautions(me), "The evidence conflicts")
     point_at(doubt)
     dashed = {edge for edge, figure in me.canvas.picture.edges.items() if figure.look.dashed}
     assert dashed and dashed == me.stage.lit.edges
@@ -173,7 +178,7 @@ def test_conflicts_are_listed_and_dashed(user):
 def test_a_test_that_suits_the_data_is_one_click_away(user):
     x, noise = np.random.default_rng(0).uniform(-1, 1, (2, 400))
     me = after_run(user, pd.DataFrame({"X": x, "Y": x**2 + noise}), method="rfci")
-    assert not me.shown.edges and "along a curve" in me.words()
+    assert not me.shown.edges and "along a curve" in me.press("1 reason for caution").words()
     assert edges(me.press("Use the nonlinear test").shown) == {"X o-o Y"}
 
 
@@ -195,6 +200,25 @@ def test_a_run_on_other_data_is_never_shown_as_current(user):
     assert "changed" not in me.card
 
 
+def test_loading_the_same_table_again_changes_nothing(user):
+    me = user()
+    me.panel = me.tab("Discover")
+    select(me.command("load_sachs").press("Options: Guided"), "Method", "RFCI").press("Run")
+    before = me.editor.project.data
+    me.command("remove_data")
+    assert "The data have changed" in me.words()
+    me.command("load_sachs")
+    assert me.editor.project.data is not before
+    assert "changed" not in me.words() and "Findings" in me.words()
+
+
+def test_the_whole_first_page_fits_a_small_screen(user):
+    frame = sachs().frame.assign(Same=1.0)
+    me = after_run(user, frame, "dag { PKA -> PKC }", method="pc", collider_rule="standard")
+    assert "1 column set aside, " in me.words() and "Against your drawing" in me.words()
+    assert not me.panel.parentWidget().parentWidget().verticalScrollBar().isVisible()
+
+
 def test_a_run_outlasts_a_new_name_but_not_a_new_column(user):
     me = after_run(user, drawn="dag { C -> D }").view("Drawn")
     me.double_click("D")
@@ -211,7 +235,7 @@ def test_a_run_outlasts_a_new_name_but_not_a_new_column(user):
 
 def test_progress_and_cancel(user):
     me = start_long_search(user)
-    wait_until(lambda: me.panel.home.run_bar.bar.value() > 0)
+    wait_until(lambda: me.panel.home.run_bar.progress.bar.value() > 0)
     me.press("Cancel")
     pause(50)
     assert me.button("Run") and not me.editor.project.runs

@@ -17,7 +17,7 @@ from dagscope.cli.table import data_argument
 from dagscope.discovery.disagreements import against_drawing
 from dagscope.discovery.findings import GROUPS, Finding, disputed_edges, findings, stable_pag
 from dagscope.discovery.knowledge import Knowledge
-from dagscope.discovery.result import Discovery
+from dagscope.discovery.result import Discovery, Frame
 from dagscope.discovery.settings import COLLIDER_RULES, METHODS, Settings
 from dagscope.discovery.why import caveats, why
 from dagscope.drawing.drawing import Drawing
@@ -31,7 +31,6 @@ from dagscope.prose import listed
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
-    from dagscope.discovery.replay import Frame
 
 
 @click.command("fci", context_settings={"show_default": True})
@@ -128,7 +127,7 @@ def command(
     tell()
 
 
-def _narrate(frames: "Sequence[Frame]", as_json: bool) -> None:
+def _narrate(frames: Sequence[Frame], as_json: bool) -> None:
     steps = [{"stage": frame.stage, "sentence": frame.sentence} for frame in frames]
     stages = groupby(frames, lambda frame: frame.stage)
     sections = (_section(stage, [frame.sentence for frame in group]) for stage, group in stages)

@@ -15,7 +15,7 @@ FEW_LEVELS = 20
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """Columns sorted by name, so that no search can depend on their order in the table.
+    """`encode` sorts the columns by name, so that no search can depend on their order.
 
     `values[column]` holds a column's rows, with NaN for a missing cell. An ordinal or categorical
     column holds the codes 0 to `levels[column] - 1`; a continuous one has 0 levels. Where only a
@@ -63,6 +63,16 @@ class Encoded:
         values[ordered] = ndtri((ranks / (ranks.count() + 1)).to_numpy().T)
         types = tuple("continuous" if flag else "categorical" for flag in ordered)
         return replace(self, types=types, levels=np.where(ordered, 0, self.levels), values=values)
+
+    def by_strength(self) -> "Encoded":
+        """Return the columns in an order that their names cannot change: most related first."""
+        order = np.argsort(-np.square(self.correlation).sum(axis=1).round(9), kind="stable")
+        return self.select(order)
+
+    def select(self, columns: Ints) -> "Encoded":
+        names, types = (tuple(each[n] for n in columns) for each in (self.names, self.types))
+        matrix = None if self.matrix is None else self.matrix[np.ix_(columns, columns)]
+        return Encoded(names, types, self.levels[columns], self.values[columns], self.rows, matrix)
 
     def complete_rows(self) -> "Encoded":
         if self.complete:

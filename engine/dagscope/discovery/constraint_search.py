@@ -6,7 +6,7 @@ from dagscope.data.tester import Tester
 from dagscope.discovery.colliders import collider_test
 from dagscope.discovery.fci_plus import search_hierarchies
 from dagscope.discovery.possible_dsep import search_possible_d_sep
-from dagscope.discovery.result import Discovery, Separation
+from dagscope.discovery.result import Discovery, Separation, in_order
 from dagscope.discovery.rfci import check_triples, path_questions
 from dagscope.discovery.settings import Settings
 from dagscope.discovery.skeleton import Skeleton, as_masks
@@ -15,16 +15,16 @@ from dagscope.graph.edge import Edge, Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.graph.orientation import Orientation
 from dagscope.graph.rules import Rules, Walk
-from dagscope.progress import Progress, silent
+from dagscope.progress import Progress, part_of, silent
 from dagscope.prose import counted, listed, p_value_text
 
 
 def constraint_search(tester: Tester, settings: Settings, progress: Progress = silent) -> Discovery:
     skeleton = Skeleton(tester, settings)
-    skeleton.search_neighbours(lambda stage, done: progress(stage, 0.5 * done))
+    skeleton.search_neighbours(part_of(progress, 0, 0.5))
     cut_short = set(skeleton.bounded)
     if settings.method == "classic":
-        search_possible_d_sep(skeleton, lambda stage, done: progress(stage, 0.5 + 0.4 * done))
+        search_possible_d_sep(skeleton, part_of(progress, 0.5, 0.9))
     unfinished, skeleton.bounded = skeleton.bounded, cut_short
     if settings.method == "fci+" or (settings.method == "classic" and unfinished):
         progress("Testing pairs given their hierarchies", 0.9)
@@ -76,7 +76,7 @@ def _result(
     skeleton: Skeleton, rules: Rules, settings: Settings, unfinished: set[tuple[int, int]]
 ) -> Discovery:
     names, placed = skeleton.tester.names, rules.marks.nodes
-    edges = sorted(rules.marks.edges(), key=lambda edge: sorted((edge.a, edge.b)))
+    edges = in_order(rules.marks.edges())
     if settings.method == "pc":
         edges = [e if e.symbol in ("-->", "<--") else Edge(e.a, "---", e.b) for e in edges]
     bounded = sorted(pair for pair in unfinished | skeleton.bounded if skeleton.adjacent[pair])

@@ -1,7 +1,7 @@
 """Classic FCI slowed down for a class: test by test, then rule by rule."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, groupby
 
 from dagscope.arrays import Ints
@@ -12,7 +12,7 @@ from dagscope.data.screening import screen
 from dagscope.data.tester import Outcomes, Tester
 from dagscope.discovery.constraint_search import constraint_search
 from dagscope.discovery.oracle import Oracle
-from dagscope.discovery.result import Discovery, Separation
+from dagscope.discovery.result import Discovery, Frame, Separation
 from dagscope.discovery.settings import Settings
 from dagscope.discovery.why import argue, conflict, evidence
 from dagscope.errors import LimitError
@@ -23,17 +23,6 @@ from dagscope.prose import listed
 
 MAX_VARIABLES = 15
 MAX_TESTS = 100_000
-
-
-@dataclass(frozen=True)
-class Frame:
-    """`graph` is the state after this step, and `changed` says whether the step altered it."""
-
-    stage: str
-    sentence: str
-    witness: Witness
-    graph: Graph
-    changed: bool
 
 
 class _Recorder(Tester):

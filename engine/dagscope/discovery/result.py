@@ -14,6 +14,21 @@ from dagscope.graph.orientation import Step
 from dagscope.prose import counted
 
 
+def in_order(edges: Iterable[Edge]) -> list[Edge]:
+    """Return the edges by the names of their ends, whatever order the search went in."""
+    return sorted(edges, key=lambda edge: sorted((edge.a, edge.b)))
+
+
+class Frame(NamedTuple):
+    """A step of a replay. `graph` is the state after it, and `changed` says if it altered that."""
+
+    stage: str
+    sentence: str
+    witness: Witness
+    graph: Graph
+    changed: bool
+
+
 class Separation(NamedTuple):
     """The test that removed the edge between `x` and `y`."""
 

@@ -5,7 +5,6 @@ flexible model that has full tables for categories and curves for the numbers th
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -96,8 +95,4 @@ def _linear(data: Encoded, questions: Ints) -> Floats:
 def _narrowed(data: Encoded, questions: Ints) -> tuple[Encoded, Ints]:
     """Return only the variables that are asked about, and the questions in their numbers."""
     used = np.unique(questions[questions >= 0])
-    names, types = (tuple(each[variable] for variable in used) for each in (data.names, data.types))
-    part = replace(
-        data, names=names, types=types, levels=data.levels[used], values=data.values[used]
-    )
-    return part, np.where(questions < 0, -1, np.searchsorted(used, questions))
+    return data.select(used), np.where(questions < 0, -1, np.searchsorted(used, questions))

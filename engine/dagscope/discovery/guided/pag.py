@@ -6,7 +6,7 @@ from dagscope.discovery.guided.evidence import doubts, tested
 from dagscope.discovery.guided.fitting import best_fit
 from dagscope.discovery.guided.permissions import Permissions
 from dagscope.discovery.guided.pruning import prune, rules_without, separable
-from dagscope.discovery.result import Discovery
+from dagscope.discovery.result import Discovery, in_order
 from dagscope.discovery.settings import Settings
 from dagscope.graph.graph import Graph
 from dagscope.graph.projections import to_mag
@@ -34,7 +34,7 @@ def search(
     rules.complete_pag(settings.selection and any(mag.bits.neighbours))
     tests = tested(mag, marks.steps, tester, settings)
     return Discovery(
-        Graph(data.names, marks.edges(), "pag"),
+        Graph(sorted(data.names), in_order(marks.edges()), "pag"),
         settings,
         separations=tuple(test for test in tests if test.p_value > settings.alpha),
         steps=tuple(marks.steps),

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from dagscope.discovery.findings import disputed_edges
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.why import Why
 from dagscope.drawing.picture import Emphasis
@@ -112,8 +113,7 @@ class FoundView(QObject):
 
 
 def _emphasis(run: Discovery, graph: Graph) -> Emphasis:
-    conflicts = {frozenset((step.other, step.at)) for step in run.conflicts}
-    disputed = frozenset(edge for edge in graph.edges if frozenset((edge.a, edge.b)) in conflicts)
+    disputed = disputed_edges(run, graph)
     if run.stability is None:
         return Emphasis(disputed=disputed)
     weights = {edge: run.stability.of_edge(edge.a, edge.b) for edge in graph.edges}

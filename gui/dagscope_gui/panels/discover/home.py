@@ -47,7 +47,8 @@ class Home(Page):
     ) -> None:
         super().__init__(editor, runner)
         self._sections, self._invitation, self._controls = sections, self._invite(), QWidget()
-        self._data, self.run_bar = Label(look="muted"), RunBar(runner, "Run", self._run)
+        self._data = Label(look="muted")
+        self.run_bar = RunBar(runner.task, "Run", self._run, runner.cancel)
         self.sparsity, self.options = Sparsity(editor, runner), Options(editor)
         self._knowledge = Link("", lambda: KnowledgeDialog(editor, self).open())
         self._knowledge.setIcon(icon("add"))

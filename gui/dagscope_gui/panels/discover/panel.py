@@ -18,8 +18,7 @@ from dagscope_gui.panels.discover.signs.page import Signs
 from dagscope_gui.panels.discover.stability import Stability
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.layouts import column
-from dagscope_gui.widgets.rows import spread
-from dagscope_gui.widgets.text import Label, Link
+from dagscope_gui.widgets.rows import PageHead
 
 HOME, WHY, SIGNS = "", "Why this?", "Directions and hidden causes"
 
@@ -55,9 +54,7 @@ class DiscoverPanel(Panel):
         self.home = Home(editor, self.runner, SECTIONS, self.open)
         self._pages: dict[str, Page] = {HOME: self.home, WHY: Evidence(editor, self.runner)}
         self.title = self._before_why = HOME
-        self._back, self._heading = Link("‹ Back", self._go_back), Label(look="title", wrap=False)
-        self._back.setAccessibleName("Back")
-        self._head = spread(self._heading, self._back)
+        self._head = PageHead(self._go_back)
         self._layout = column(self, 10, (14, 14))
         for widget in (self._head, *self._pages.values()):
             self._layout.addWidget(widget)
@@ -92,12 +89,12 @@ class DiscoverPanel(Panel):
         had_focus, bar = self.isAncestorOf(self.window().focusWidget()), area.verticalScrollBar()
         self.page.hide()
         self.title = title
-        self._heading.setText(title)
+        self._head.title.setText(title)
         self._head.setVisible(title != HOME)
         self.page.show()
         bar.setValue(0)
         if had_focus:
-            (self.home.run_bar.button if title == HOME else self._back).setFocus()
+            (self.home.run_bar.button if title == HOME else self._head.back).setFocus()
         self.refresh()
 
     def ask_about(self, x: str, y: str) -> None:
@@ -108,7 +105,7 @@ class DiscoverPanel(Panel):
 
     def _go_back(self) -> None:
         if self.page.go_back():
-            self._back.setFocus()
+            self._head.back.setFocus()
             return
         if self.title == WHY:
             self.stage.say(None)

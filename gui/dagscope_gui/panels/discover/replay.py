@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QSignalBlocker, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from dagscope.discovery.result import Frame
 from dagscope.drawing.drawing import Drawing
 from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
@@ -37,8 +38,8 @@ class Replay(Page):
 
     def __init__(self, editor: Editor, runner: Runner) -> None:
         super().__init__(editor, runner)
-        self._all: list[work.Step] = []
-        self.steps: list[work.Step] = []
+        self._all: tuple[Frame, ...] = ()
+        self.steps: list[Frame] = []
         self._places: work.Positions = {}
         self._view, self._task = found_view(editor), Task(self, heavy=True)
         self._source, self.banner = named(QComboBox(), "What to search"), Banner()
@@ -82,7 +83,7 @@ class Replay(Page):
     def leave(self) -> None:
         self._task.cancel()
         self._pause()
-        self._all, self.steps, self._view.muted = [], [], False
+        self._all, self.steps, self._view.muted = (), [], False
         super().leave()
 
     def hideEvent(self, event: QEvent) -> None:
@@ -90,7 +91,7 @@ class Replay(Page):
         if not (event.spontaneous() or self.editor.project.found) and self.stage.view == FOUND:
             self.stage.view_wanted.emit(DRAWN)  # Nothing is left to see there.
 
-    def _take(self, recording: tuple[list[work.Step], work.Positions]) -> None:
+    def _take(self, recording: tuple[tuple[Frame, ...], work.Positions]) -> None:
         self._all, self._places = recording
         self._view.muted = True
         with QSignalBlocker(self._brief):

@@ -27,7 +27,8 @@ _CLUSTER = "If you name a Dask scheduler, the data are sent to it. The address i
 class Stability(Page):
     def __init__(self, editor: Editor, runner: Runner) -> None:
         super().__init__(editor, runner)
-        self.run_bar, self._error = RunBar(runner, "Resample", self._resample), Label(look="error")
+        self.run_bar = RunBar(runner.task, "Resample", self._resample, runner.cancel)
+        self._error = Label(look="error")
         self._count = named(QSpinBox(minimum=2, maximum=MAX_RESAMPLES, value=100), "Resamples")
         self._count.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self._cluster = named(QLineEdit(placeholderText="tcp://host:8786"), "Dask scheduler")

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from dagscope.discovery.disagreements import Overlay
 from dagscope.discovery.findings import stable_pag
-from dagscope.discovery.result import Discovery
+from dagscope.discovery.result import Discovery, Frame
 from dagscope.discovery.settings import Settings
 from dagscope.discovery.why import Why, why
 from dagscope.drawing.drawing import Drawing, Point
 from dagscope.drawing.layout import placed
 from dagscope.errors import GraphError
-from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Graph
 from dagscope.progress import Progress
 
@@ -20,16 +19,6 @@ if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
 
 Positions = Mapping[str, Point]
-
-
-class Step(NamedTuple):
-    """A frame of a replay, whose own class would bring the statistics into the window."""
-
-    stage: str
-    sentence: str
-    witness: Witness
-    graph: Graph
-    changed: bool
 
 
 def search(
@@ -66,15 +55,14 @@ def explain(run: Discovery, a: str, b: str, at: str | None, data: "Dataset | Non
 
 def replay(
     data: "Dataset | None", drawn: Graph, settings: Settings, known: Positions
-) -> tuple[list[Step], Positions]:
+) -> tuple[tuple[Frame, ...], Positions]:
     """Replay the search on `data` or, given none, on the drawing as an oracle."""
     from dagscope.discovery.replay import replay
 
     if data is None:
         settings = replace(settings, knowledge=settings.knowledge.restricted(drawn.observed))
     frames = replay(drawn if data is None else _named(data, drawn), settings)
-    steps = [Step(f.stage, f.sentence, f.witness, f.graph, f.changed) for f in frames]
-    return steps, _laid_out(steps[-1].graph, known).positions
+    return frames, _laid_out(frames[-1].graph, known).positions
 
 
 def overlaid(compare: Callable[..., Overlay], *sides: object) -> tuple[Overlay, Graph]:
