@@ -10,10 +10,9 @@ from dagscope.constraints.constraint import Gap, Measurement
 from dagscope.constraints.families import Family, chosen
 from dagscope.constraints.sample import Sample, sample_for
 from dagscope.constraints.verdict import Check, ModelCheck
-from dagscope.data.choices import TESTS, require_option
+from dagscope.data.choices import TESTS, require_alpha, require_option
 from dagscope.data.dataset import Data
 from dagscope.data.threads import one_blas_thread
-from dagscope.errors import QueryError
 from dagscope.graph.graph import Graph, Names
 from dagscope.progress import Progress, silent
 
@@ -45,8 +44,7 @@ def check_sample(
     families: Names = (),
     progress: Progress = silent,
 ) -> ModelCheck:
-    if not 0 < alpha < 1:
-        raise QueryError(f"Alpha must lie between 0 and 1; it is {alpha}.")
+    require_alpha(alpha)
     wanted, gaps = chosen(families), {"": tuple(unmatched)}
     found: list[tuple[Family, Measurement]] = []
     for done, family in enumerate(wanted):

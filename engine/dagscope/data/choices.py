@@ -47,3 +47,8 @@ class Choice:
 def require_option(value: str, options: dict[str, Option], noun: str) -> None:
     if value not in options:
         raise QueryError(f"There is no {noun} called {value!r}. There are {listed(options)}.")
+
+
+def require_alpha(alpha: float) -> None:
+    if not 0 < alpha < 1:
+        raise QueryError(f"Alpha must lie between 0 and 1; it is {alpha}.")

@@ -17,10 +17,11 @@ from dagscope.arrays import Floats
 from dagscope.constraints.fitting.gaussian import Gaussian
 from dagscope.constraints.fitting.results import Factors
 from dagscope.constraints.sample import Sample, sample_for
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data, as_dataset
 from dagscope.data.matching import for_graph
 from dagscope.data.threads import one_blas_thread
-from dagscope.errors import DataError, QueryError
+from dagscope.errors import DataError
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph
 from dagscope.graph.projections import require_kind
@@ -39,8 +40,7 @@ def find_factors(
     All numeric columns are used if the graph has fewer than four. `alpha` is the chance that one
     of the pairs which do belong together is kept apart.
     """
-    if not 0 < alpha < 1:
-        raise QueryError(f"Alpha must lie between 0 and 1; it is {alpha}.")
+    require_alpha(alpha)
     graph = graph or Graph()
     require_kind(graph, ("dag", "admg"), "Adding hidden factors")
     sample, names = _indicators(data, graph)

@@ -24,7 +24,7 @@ def fit_model(graph: Graph, data: Data, model: str = "auto") -> Fit:
     """Return the maximum-likelihood fit of `graph`, on the rows with no empty cell.
 
     `model` is "gaussian" for numbers, or "nested" or "ordinary" for categories. "auto" takes the
-    nested model if a column is categorical, else the Gaussian one.
+    nested model for categories, with or without short scales, and else the Gaussian one.
     """
     graph, fitter, notes = prepared(graph, data, model)
     with one_blas_thread():

@@ -13,13 +13,13 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from dagscope.arrays import Floats
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data, Dataset
 from dagscope.data.threads import one_blas_thread
 from dagscope.discovery.signs.answer import Answer, Bar, Bars
 from dagscope.discovery.signs.environments import split
 from dagscope.discovery.signs.inputs import (
     as_levels,
-    check_level,
     check_width,
     chosen,
     measurements,
@@ -65,7 +65,7 @@ def invariant_causes(
     if any coefficients leave residuals that are. By default the first is tried, and the second
     unless some set passes the first with ease.
     """
-    check_level(alpha)
+    require_alpha(alpha)
     dataset = table_with(data, y, environment)
     types = "continuous", "ordinal", "categorical"
     names = sorted(chosen(dataset, columns, types, but=(y, environment)))

@@ -99,7 +99,7 @@ def hidden_classes(
     if count == 1:
         sentence = "No hidden classes are needed: these columns look independent."
     details = [f"A row's likeliest class is right about {sure:.0%} of the time."] * (count > 1)
-    if measured := [name for name, levels in cut.items() if "ranges" in levels.note]:
+    if measured := [name for name, levels in cut.items() if levels.cut]:
         details.append(f"Cut into ranges: {listed(measured)}.")
     bars = [
         Bar(counted(n, "class", "classes"), gap, f"{gap:,.0f}", chosen=n == count)
@@ -135,7 +135,7 @@ def with_classes(data: Data, labels: Ints, name: str = "class") -> Dataset:
     codes = np.full(len(numbered), -1)
     codes[replace(dataset, source=numbered).frame[name].to_numpy(int)] = labels - 1
     column = pd.Categorical.from_codes(
-        codes, pd.Index([f"class {n + 1}" for n in range(max(labels))])
+        codes, pd.Index([f"class {n + 1}" for n in range(labels.max())])
     )
     return replace(dataset, source=dataset.source.assign(**{name: column}), origin=uuid4().hex)
 

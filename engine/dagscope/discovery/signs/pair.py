@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from dagscope.arrays import Floats
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data
 from dagscope.data.encoding import standardise
 from dagscope.data.threads import one_blas_thread
@@ -15,7 +16,6 @@ from dagscope.discovery.signs.curve import HiddenCurve, fit_hidden_curve
 from dagscope.discovery.signs.dependence import Features, independence
 from dagscope.discovery.signs.direct import Direct
 from dagscope.discovery.signs.inputs import (
-    check_level,
     complete,
     measurements,
     points,
@@ -82,7 +82,7 @@ def linear_direction(
 def _decide(
     data: Data, x: str, y: str, alpha: float, progress: Progress, straight: bool
 ) -> Direction:
-    check_level(alpha)
+    require_alpha(alpha)
     dataset = table_with(data, x, y)
     names = sorted([x, y])  # So that swapping the two only mirrors the verdict.
     values = complete(measurements(dataset, names))

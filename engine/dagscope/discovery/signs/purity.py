@@ -12,12 +12,12 @@ import numpy as np
 from scipy.special import betaincinv, chdtrc, ndtri
 
 from dagscope.arrays import Floats
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data
 from dagscope.discovery.signs.answer import Answer, Bar, Bars
 from dagscope.discovery.signs.inputs import (
     Levels,
     as_levels,
-    check_level,
     cross_table,
     measurements,
     rows_used,
@@ -64,11 +64,11 @@ class Purity(Answer):
 
 def purity(data: Data, x: str, y: str, alpha: float = 0.05) -> Purity:
     """Say whether P(`y` | `x`) is pairwise pure. A continuous `x` is cut into thirds."""
-    check_level(alpha)
+    require_alpha(alpha)
     dataset = table_with(data, x, y)
     groups, outcomes = as_levels(dataset, x, 3), as_levels(dataset, y, 3)
     notes = [groups.note] if groups.note else []
-    if measured := bool(outcomes.note):
+    if measured := outcomes.cut:
         values = measurements(dataset, [y])[0]
         present = ~np.isnan(values)
         codes = np.searchsorted(np.quantile(values[present], _CUTS), values)
