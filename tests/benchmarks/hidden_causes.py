@@ -93,6 +93,11 @@ def rates():
 
     for options in ({}, {"noises": ("gaussian",)}):
         sum_up(f"whole table {options}", lambda s, o=options: table(s, **o))
+    tally(
+        "whole table, a direct effect whose noise is not additive",
+        lambda s: ds.linear_graph(unruly_pair(UNRULY[s % len(UNRULY)], s)).edges,
+        70,
+    )
     for k in (1, 2, 3, 5):
         tally(f"rank {k}", lambda s, k=k: ds.conditional_rank(classes(s, k)[0], "x", "y").rank)
     for kind in ("direct", "hidden", "faint"):

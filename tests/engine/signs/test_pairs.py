@@ -125,6 +125,12 @@ def test_a_whole_table_gives_its_effects_and_hidden_causes():
     assert sum(edge[2] == "<->" for edge in true & found) >= 5
 
 
+@pytest.mark.parametrize("kind", ["amounts", "ceiling", "own slopes"])
+def test_a_whole_table_takes_a_wrong_model_for_no_hidden_cause(kind):
+    found = ds.linear_graph(unruly_pair(kind, 0))
+    assert (found.edges, found.open_pairs) == ((), (("x", "y"),))
+
+
 def test_a_whole_table_stays_undecided_where_it_cannot_know():
     data = linear_table(0)[0]
     assert ds.linear_graph(data[data.columns[::-1]]).edges == ds.linear_graph(data).edges

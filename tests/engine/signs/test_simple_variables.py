@@ -24,6 +24,15 @@ def test_a_smooth_direct_effect_is_not_taken_for_a_simple_hidden_variable():
     assert "look independent" in ds.conditional_rank(data, "x", "z").sentence
 
 
+def test_nor_is_a_direct_effect_between_two_scales():
+    x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    steps = {"x": np.digitize(x, [-1, 0, 0.5, 1]), "y": np.digitize(x + noise, [-1, 0, 0.5, 1])}
+    scales = pd.DataFrame({name: pd.Categorical(steps[name], ordered=True) for name in steps})
+    found = ds.conditional_rank(scales, "x", "y")
+    assert 1 < found.rank < found.most
+    assert (found.decided, found.hidden_behind) == (False, ())
+
+
 def test_a_full_rank_or_a_thin_table_is_undecided():
     full = ds.conditional_rank(classes(0, 5)[0], "x", "y")
     assert (full.rank, full.decided, full.hidden_behind) == (5, False, ())

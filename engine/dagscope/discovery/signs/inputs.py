@@ -47,11 +47,6 @@ def check_width(names: Sequence[str], most: int, method: str) -> None:
         raise LimitError(f"{method} takes up to {most} columns, not {len(names):,}. Choose some.")
 
 
-def check_level(alpha: float) -> None:
-    if not 0 < alpha < 1:
-        raise QueryError(f"alpha must lie between 0 and 1, not {alpha}.")
-
-
 def measurements(dataset: Dataset, names: Sequence[str]) -> Floats:
     """Return a row of numbers for each name, with NaN for missing and infinite cells."""
     if unfit := [name for name in names if dataset.types[name] == "categorical"]:

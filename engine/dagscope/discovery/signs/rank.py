@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from dagscope.arrays import Floats
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data
 from dagscope.discovery.signs.answer import Answer, Bar, Bars, Plot, Simplex
 from dagscope.discovery.signs.inputs import (
     as_levels,
-    check_level,
     cross_table,
     rows_used,
     table_with,
@@ -40,7 +40,7 @@ def conditional_rank(data: Data, x: str, y: str, alpha: float = 0.01) -> Rank:
     The statistic is the sum of the squared canonical correlations that the rank leaves over. Its
     distribution is a weighted sum of χ² variables, as in Robin & Smith (2000), "Tests of rank".
     """
-    check_level(alpha)
+    require_alpha(alpha)
     dataset = table_with(data, x, y)
     bins = int(np.clip(np.sqrt(dataset.rows / 25), 3, 10))
     sides = [as_levels(dataset, name, bins, rarest=2 * _ROWS_A_CELL) for name in (x, y)]
@@ -66,17 +66,18 @@ def conditional_rank(data: Data, x: str, y: str, alpha: float = 0.01) -> Rank:
             f"Undecided: a hidden variable would need at least {values}, as many as {smaller} has "
             "here. A direct effect looks the same."
         )
-    elif any(side.cut for side in sides):
+    elif any(dataset.types[name] != "categorical" for name in (x, y)):
         # Each rank of a smooth effect adds less than the last, so the tests stop short of `most`.
         sentence = (
-            f"Undecided: a hidden variable would need at least {values}. In continuous columns, "
+            f"Undecided: a hidden variable would need at least {values}. In numbers and scales, "
             "a direct effect can look the same."
         )
     else:
         decided = True
         sentence = (
             f"A hidden variable with {values} could be behind {x} and {y}: their table has rank "
-            f"{rank} of a possible {most}, so fewer values would not do."
+            f"{rank} of a possible {most}, so fewer values would not do. If the values are steps "
+            "of a scale, a direct effect can look the same."
         )
     tests = [f"rank {n}, {p_value_text(p)}" for n, p in enumerate(p_values, 1)]
     bars = [Bar(f"Rank {n}", r, f"{r:.2f}", chosen=n <= rank) for n, r in enumerate(strengths, 2)]

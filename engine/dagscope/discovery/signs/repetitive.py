@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from dagscope.arrays import Floats
+from dagscope.data.choices import require_alpha
 from dagscope.data.dataset import Data
 from dagscope.data.encoding import standardise
 from dagscope.data.threads import one_blas_thread
@@ -21,7 +22,6 @@ from dagscope.discovery.signs.answer import Answer, Arrow, Network, Scatter
 from dagscope.discovery.signs.dependence import Features, after_line, normality
 from dagscope.discovery.signs.direct import Direct
 from dagscope.discovery.signs.inputs import (
-    check_level,
     check_width,
     chosen,
     complete,
@@ -32,6 +32,7 @@ from dagscope.discovery.signs.inputs import (
     some,
     table_with,
 )
+from dagscope.discovery.signs.overcomplete import fit_sources
 from dagscope.graph.edge import Edge
 from dagscope.progress import Progress, silent
 from dagscope.prose import counted, listed
@@ -59,7 +60,7 @@ def linear_graph(
     progress: Progress = silent,
 ) -> LinearGraph:
     """Find direct effects and hidden causes among `columns`, by default the continuous ones."""
-    check_level(alpha)
+    require_alpha(alpha)
     dataset = table_with(data)
     names = sorted(chosen(dataset, columns, ("continuous",)))
     check_width(names, MOST_COLUMNS, "The linear non-Gaussian search")
@@ -77,8 +78,7 @@ def linear_graph(
         search = _Search(standardise(values), alpha)
         search.find_ancestors(progress)
         parents = [search.parents(node) for node in range(len(names))]
-        progress("Looking for hidden causes", 0.9)
-        shared, unsure = search.leftovers(parents)
+        shared, unsure = search.leftovers(parents, progress)
     scale = values.std(axis=1)
     arrows = [
         Arrow(names[a], names[b], float(slope * scale[b] / scale[a]))
@@ -89,8 +89,8 @@ def linear_graph(
     edges += [Edge(names[a], "<->", names[b]) for a, b in shared]
     open_pairs = tuple((names[a], names[b]) for a, b in unsure)
     sentence = (
-        f"Found {counted(len(arrows), 'direct effect')}, and {counted(len(shared), 'pair')} with "
-        "a hidden cause: an arrow stands where the noise is independent one way only."
+        f"Found {counted(len(arrows), 'direct effect')}, and {counted(len(shared), 'pair')} that "
+        "may share a hidden cause: an arrow stands where the noise is independent one way only."
     )
     if unsure:
         sentence += f" That leaves {counted(len(unsure), 'related pair')} undecided."
@@ -210,7 +210,9 @@ class _Search:
         known = self.ancestors[node]
         return frozenset(other for other in known if self._related(node, other, known - {other}))
 
-    def leftovers(self, parents: list[Known]) -> tuple[list[tuple[int, int]], ...]:
+    def leftovers(
+        self, parents: list[Known], progress: Progress
+    ) -> tuple[list[tuple[int, int]], ...]:
         """Return the pairs with a hidden cause, and those that are related but undecided."""
         shared: list[tuple[int, int]] = []
         unsure: list[tuple[int, int]] = []
@@ -220,9 +222,15 @@ class _Search:
             left = standardise(np.array([self.residual(n, parents[n]).values for n in (a, b)]))
             if not self._clear(left[0] @ left[1] / self._rows, self._strict / self._size):
                 continue
-            ways = [Direct(Features(x), y) for x, y in (left, left[::-1])]
-            refuted = all(way.line_p_value < self._strict / 10 for way in ways)
-            # A curve that leaves independent noise needs no hidden cause.
-            curved = refuted and any(way.p_value > self._alpha and way.bend > 0.1 for way in ways)
-            (shared if refuted and not curved else unsure).append((a, b))
+            progress("Looking for hidden causes", 0.9 + 0.1 * a / self._size)
+            (shared if self._confounded(left) else unsure).append((a, b))
         return shared, unsure
+
+    def _confounded(self, pair: Floats) -> bool:
+        """That both directions fail is not enough, since they do so wherever the model is wrong."""
+        ways = [Direct(Features(x), y) for x, y in (pair, pair[::-1])]
+        return (
+            all(way.line_p_value < self._strict / 10 for way in ways)
+            and not any(way.p_value > self._alpha and way.bend > 0.1 for way in ways)
+            and fit_sources(pair).p_value >= self._alpha
+        )
