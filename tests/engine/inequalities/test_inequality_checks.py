@@ -190,3 +190,11 @@ def test_repairs_name_the_missing_edge(random):
     repairs = ds.suggest_repairs(INSTRUMENT, instrument_rows(random, 2000, 0.3))
     assert repairs[0].edge == ("Z", "-->", "Y")
     assert ("H", "-->", "Z") in [repair.edge for repair in repairs if not repair.after]
+
+
+def test_the_entropic_test_says_which_pairs_were_not_searched():
+    genes = [f"g{number}" for number in range(150)]
+    graph = ds.parse_graph("dag { X -> Y  X <-> Y " + " ".join(f"{g} -> X" for g in genes) + " }")
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 152)), columns=graph.nodes)
+    gaps = ds.check_model(graph, rows, families="entropic").gaps["entropic"]
+    assert "not searched" in gaps[0].sentence

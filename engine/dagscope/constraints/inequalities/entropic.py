@@ -76,11 +76,14 @@ class Entropic(Constraint):
 
 def listed_entropic(graph: Graph, scope: Scope) -> Iterator[Entropic | Gap]:
     wanted = set(scope.about)
-    yield from (
-        each for each in deletions(graph, Scope(scope.about), True) if isinstance(each, Gap)
-    )
+    yield from unsearched(graph, scope)
     found = parts(graph, scope)
     yield from derived(each for each in found if not wanted or wanted & {*each.names, *each.given})
+
+
+def unsearched(graph: Graph, scope: Scope) -> Iterator[Gap]:
+    """Yield what the search for `parts` left out."""
+    return (each for each in deletions(graph, Scope(scope.about), True) if isinstance(each, Gap))
 
 
 def derived(margins: Iterable[Margin]) -> Iterator[Entropic | Gap]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from dagscope.constraints.constraint import Gap, Measurement, Scope
 from dagscope.constraints.effects import Z95
-from dagscope.constraints.inequalities.entropic import Entropic, derived, parts
+from dagscope.constraints.inequalities.entropic import Entropic, derived, parts, unsearched
 from dagscope.constraints.inequalities.margins import Margin
 from dagscope.constraints.inequalities.measuring import (
     Finding,
@@ -36,6 +36,9 @@ _SPARSE = 1.25  # With about one row in a cell, a divergence exceeds its χ² by
 def measure(graph: Graph, sample: Sample) -> Iterator[Measurement | Gap]:
     """Deriving is the slow step, so it is left out where the columns would not suit."""
     faults = {each: _unsuited(each, sample) for each in islice(parts(graph, Scope()), _MOST_PARTS)}
+    yield from unsearched(graph, Scope())
+    if len(faults) == _MOST_PARTS:
+        yield Gap(f"Only the first {_MOST_PARTS:,} parts of the graph were looked at.")
     found = derived(each for each, fault in faults.items() if not fault)
     yield from measured(found, sample, _test, "excess in bits", "counted entropies")
     yield from gaps(
