@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 import dagscope as ds
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
-from driver import click_entry
+from driver import answer, click_entry, wait_until
 from model_data import VERMA, adding, factor_model, graph_of, linear_rows
 
 CHAIN = "dag { A -> B -> C -> D }"
@@ -164,9 +164,23 @@ def test_data_that_do_not_match_say_so(with_data):
     rows = linear_rows(CHAIN, 200)
     me, _ = with_data(CHAIN, rows.drop(columns="B"))
     assert "Taken as hidden: B (no column" in me.press("Test against data").words()
+    me.press("Match columns", me.window.side)
+    assert "B has no" in me.words(me.window.drawer)
     me, _ = with_data(CHAIN, rows.add_prefix("other "))
     assert "no column in the data" in me.press("Test against data").words()
     assert "3 independences" in me.press("Back to the list").words()
+
+
+def test_data_that_are_loaded_for_a_test_are_tested(user, tmp_path):
+    linear_rows(CHAIN, 200).to_csv(path := tmp_path / "chain.csv", index=False)
+    me = user(CHAIN)
+    me.tab("Constraints")
+    answer(path)
+    me.press("Load data to test it…")
+    me.press("Load", QApplication.activeModalWidget())
+    wait_until(lambda: me.editor.project.data, 30)
+    assert "The data do not refute the graph." in me.words()
+    assert "Match columns" not in me.words()
 
 
 def test_two_factors_drawn_as_one_are_found_and_drawn(with_data):
@@ -189,5 +203,6 @@ def test_graphs_are_compared_and_improved(with_data):
     assert "Add A → D" in me.words()
     me.press("Apply the changes").press("Fit and compare")
     assert "the data favour this graph" in me.words()
+    assert me.editor.project.kept["version 1"].graph == graph_of(CHAIN)
     me.command("undo")
     assert "fits the data badly" in me.words()

@@ -10,6 +10,7 @@ from dagscope.constraints.maths import Maths
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 
+_BRIEF = 45  # Letters.
 ASSUMPTIONS = {
     "nothing": "Assumes only the graph.",
     "linear": "Assumes linear relations.",
@@ -101,6 +102,14 @@ class Entry:
     label: str
     assumes: str
     witness: Witness
+
+    @property
+    def brief(self) -> str:
+        """The label for a narrow column: an independence counts what is given, if that is long."""
+        if self.family != "independence" or len(self.variables) < 4 or len(self.label) <= _BRIEF:
+            return self.label
+        x, y, *given = self.variables
+        return f"{x} and {y} given {len(given)} others"
 
     @staticmethod
     def of(family: str, each: Constraint) -> "Entry":

@@ -117,7 +117,7 @@ class FamilyCard(Card):
             self._note.say("")
             estimates = [
                 Estimate(
-                    "✗ " * each.violated + each.entry.label,
+                    "✗ " * each.violated + each.entry.brief,
                     each.effect,
                     *each.interval,
                     sentence=each.sentence,

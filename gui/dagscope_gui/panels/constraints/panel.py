@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from dagscope.constraints.constraint import Entry, Scope
@@ -30,7 +30,7 @@ from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below, passing_menu
 from dagscope_gui.widgets.picker import NodePicker
-from dagscope_gui.widgets.text import Button, Label, Link, icon
+from dagscope_gui.widgets.text import Button, DropChip, Label, Link
 from dagscope_gui.window import window_of
 
 _FIRST_ROWS, _FIRST_TESTS, _FIRST_ALONE, _MOST_KEPT = 3, 5, 12, 24
@@ -44,6 +44,7 @@ class ConstraintsPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._family, self._testing = "", False
+        self._awaiting_data = False
         self._lengths: dict[str, int] = {}
         self._sections: dict[bool, list[Section]] = {}  # By whether they are heavy.
         self._build()
@@ -60,22 +61,23 @@ class ConstraintsPanel(Panel):
         self._patience.timeout.connect(self._wait)
 
     def _build(self) -> None:
-        self.family = Button(_EVERY_FAMILY, self._offer_families, "chip")
-        self.family.setIcon(icon("down"))
-        self.family.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        self.family = DropChip(_EVERY_FAMILY, self._offer_families)
         self.about = NodePicker("About", "all variables")
         self.about.picked.connect(lambda names: self._narrow(self._family, names))
         self._widen = Link("Show all", lambda: self._narrow("", ()))
         self.reading, self.banner = ReadingChoice(self.editor), Banner()
         self._test = Button("Test against data", partial(self._switch, True), "primary")
-        self._load = Link(
-            "Load data to test it…", lambda: window_of(self).action["load_data"].trigger()
+        self._load = Link("Load data to test it…", self._load_and_test)
+        self._match = Link(
+            "Match columns", lambda: window_of(self).action["show_matching"].trigger()
         )
         self._back = Link("Back to the list", partial(self._switch, False))
         self._unmatched = Label(look="muted")
         self.banner.body.setSpacing(5)
         self.banner.body.addWidget(self._unmatched)
-        self.banner.body.addWidget(Flow(self._test, self._load, self._back))
+        self.banner.body.addWidget(
+            Flow(self._test, self._load, self._match, self._back, spacing=14)
+        )
         self.repairs = RepairsCard(self.stage, self._repair, lambda: self.whole.find_factors())
         self.cards = FamilyCards(self.stage, self._explanation, self._extend)
         self.options = OptionsFold(self.editor)
@@ -96,7 +98,13 @@ class ConstraintsPanel(Panel):
 
     def inputs(self) -> tuple[object, ...]:
         project = self.editor.project
-        return self.editor.subject.graph, project.reading, project.data, project.search
+        return (
+            self.editor.subject.graph,
+            project.reading,
+            project.data,
+            project.search,
+            project.kept,
+        )
 
     def refresh(self) -> None:
         self._lengths = {name: min(n, _MOST_KEPT) for name, n in self._lengths.items()}
@@ -126,6 +134,8 @@ class ConstraintsPanel(Panel):
 
     def _ask(self) -> None:
         graph, data = self.editor.subject.graph, self.editor.project.data
+        if data is not None and self._awaiting_data:
+            self._testing, self._awaiting_data = True, False
         self._testing &= data is not None
         self.about.offer(graph.observed, self.about.chosen)
         self._widen.setVisible(bool(self.about.chosen or self._family))
@@ -189,6 +199,8 @@ class ConstraintsPanel(Panel):
         had_focus = self.banner.isAncestorOf(self.window().focusWidget())
         self._test.setVisible(offer and has_data)
         self._load.setVisible(offer and not has_data)
+        project, graph = self.editor.project, self.editor.subject.graph
+        self._match.setVisible(self._testing and bool(project.lacking(graph)))
         self._back.setVisible(self._testing)
         if had_focus and (self._testing or has_data):
             (self._back if self._testing else self._test).setFocus()
@@ -196,7 +208,7 @@ class ConstraintsPanel(Panel):
             widget.hide()
 
     def _hide_answers(self) -> None:
-        offers = self._test, self._load, self._back, self._copies, self._copy_tests
+        offers = self._test, self._load, self._match, self._back, self._copies, self._copy_tests
         for widget in (self.cards, self.repairs, self._unmatched, *offers):
             widget.hide()
 
@@ -208,6 +220,10 @@ class ConstraintsPanel(Panel):
         self._stop()
         self._hide_answers()
         self._say(str(error), tone="bad")
+
+    def _load_and_test(self) -> None:
+        self._awaiting_data = True
+        window_of(self).action["load_data"].trigger()
 
     def _switch(self, testing: bool) -> None:
         self._testing, self._lengths = testing, {}

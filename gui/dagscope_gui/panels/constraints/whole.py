@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -18,6 +19,7 @@ from dagscope_gui.panels.constraints import work
 from dagscope_gui.widgets.blocks import Card, Row
 from dagscope_gui.widgets.layouts import Flow, clear, column
 from dagscope_gui.widgets.phrase import Phrase, Span, chips
+from dagscope_gui.widgets.progress import ProgressRow
 from dagscope_gui.widgets.text import Button, Label, Link, tooltip
 from dagscope_gui.window import window_of
 
@@ -31,7 +33,6 @@ class WholeCard(Card):
     def __init__(self, editor: Editor, model: Callable[[], str]) -> None:
         super().__init__("Whole graph")
         self._editor, self._model = editor, model
-        self._kept: dict[str, Drawing] = {}
         self._fitting = self._following = False
         self._searches = (
             Link("Improve", self._improve),
@@ -44,8 +45,9 @@ class WholeCard(Card):
         answer = QWidget()
         self._answer = column(answer, 4)
         self.body.addWidget(Flow(self._fit, *self._searches, spacing=12))
-        self.body.addWidget(answer)
         self._task = Task(self, heavy=True)
+        self.body.addWidget(ProgressRow(self._task, "Progress of the fit", self._cancel))
+        self.body.addWidget(answer)
         self._task.result.connect(self._show)
         self._task.failed.connect(lambda error: self._put(Label(str(error), "error")))
 
@@ -64,7 +66,7 @@ class WholeCard(Card):
 
     def _start(self, function: Callable[..., object], *args: object) -> None:
         self._fitting, self._following = function is work.ranked, False
-        self._put(Flow(Label("Working…", "muted", wrap=False), Link("Cancel", self._cancel)))
+        self._put()
         self._task.start(function, *args)
 
     def _cancel(self) -> None:
@@ -73,7 +75,7 @@ class WholeCard(Card):
 
     def _compare(self) -> None:
         project, own = self._editor.project, self._editor.subject.graph
-        drawings = {"your drawing": project.drawing, **self._kept}
+        drawings = {"your drawing": project.drawing, **project.kept}
         drawings |= {"the graph from data": project.found} if project.found else {}
         here = window_of(self)
         for window in here.desk.windows:
@@ -105,15 +107,13 @@ class WholeCard(Card):
         if len(ranking.candidates) > 1:
             parts += [Label(ranking.sentence), *map(self._candidate, ranking.candidates)]
         parts += [Label(note, "muted") for note in (*ranking.notes, *fit.notes)]
-        editor = self._editor
-        if editor.subject_view == DRAWN and all(
-            d.graph != editor.graph for d in self._kept.values()
-        ):
+        editor, kept = self._editor, self._editor.project.kept.values()
+        if editor.subject_view == DRAWN and all(each.graph != editor.graph for each in kept):
             parts.append(Link("Keep this graph to compare with the next", self._keep))
         self._put(*parts)
 
     def _candidate(self, candidate: Candidate) -> Row:
-        name, kept = candidate.name, self._kept.get(candidate.name)
+        name, kept = candidate.name, self._editor.project.kept.get(candidate.name)
         words = Phrase(
             Span(candidate.share, "title"),
             Span(name),
@@ -127,10 +127,10 @@ class WholeCard(Card):
         return row
 
     def _keep(self) -> None:
-        name = f"version {len(self._kept) + 1}"
-        self._kept[name] = self._editor.drawing
-        self._editor.stage.notify(f"Kept as {name} while this window is open. Now edit the graph.")
-        self._compare()
+        editor, kept = self._editor, self._editor.project.kept
+        name = next(name for number in count(1) if (name := f"version {number}") not in kept)
+        editor.update(f"Keep {name}", kept={**kept, name: editor.drawing})
+        editor.stage.notify(f"Kept as {name}. Now edit the graph.")
 
     def _show_improvement(self, found: Improvement, shown: int = _CHANGES_SHOWN) -> None:
         stage, changes = self._editor.stage, found.changes
