@@ -5,15 +5,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QProgressDialog
+from PySide6.QtWidgets import QFileDialog, QProgressDialog
 
-from dagscope.estimation.contrast import Contrast
 from dagscope.report.request import Request
 from dagscope_gui.document.stage import Offer
 from dagscope_gui.jobs import report
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.constraints.options import OptionsFold
-from dagscope_gui.panels.effect.estimate_page import EstimatePage
+from dagscope_gui.widgets.progress import ProgressBar
 from dagscope_gui.widgets.text import Label
 from dagscope_gui.window import Window
 
@@ -36,7 +35,7 @@ def write(window: Window, path: Path) -> None:
     waiting = QProgressDialog("", "Cancel", 0, 100, window, minimumDuration=_QUIET_MS)
     waiting.setWindowTitle("Writing the report")
     waiting.setLabel(Label("Starting…"))
-    waiting.setBar(QProgressBar(textVisible=False))
+    waiting.setBar(ProgressBar("Progress of the report"))
     waiting.setAutoReset(False)
     waiting.setMinimumWidth(360)
     waiting.setValue(0)
@@ -56,14 +55,10 @@ def write(window: Window, path: Path) -> None:
 
 
 def _request(window: Window) -> Request:
-    """The measure and the level of the tests are those that the tabs show."""
-    files, page, fold = window.files, window.findChild(EstimatePage), window.findChild(OptionsFold)
-    shown = page.found if page and page.isVisible() else None
-    drawn = window.editor.subject is window.editor.drawing
+    files, fold = window.files, window.findChild(OptionsFold)
     return Request(
         files.title,
         files.path.name if files.path else f"{files.title}.dagscope",
-        contrast=shown.contrast if shown and drawn else Contrast(),
         alpha=fold.alpha.currentData() if fold else Request.alpha,
     )
 

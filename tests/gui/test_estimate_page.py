@@ -4,16 +4,17 @@ import sys
 import pandas as pd
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 import dagscope as ds
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import write_project
 from dagscope.graph.edge import Witness
 from dagscope_gui.document.examples import WITH_DATA, example, example_with_data
 from dagscope_gui.widgets.plot import PlotView
-from driver import LEFT, click_entry, wait_until
+from driver import LEFT, answer, click_entry, wait_until
 from estimation_models import CONFOUNDED, FRONT_DOOR, INSTRUMENTED, MODELS, graph
 
 STONES = "Kidney stones (a confounder)"
@@ -49,7 +50,7 @@ def test_without_data_there_is_no_link_and_nothing_heavy_is_loaded(user):
     assert "Estimate" not in user(example(STONES)).words()
     code = (
         "import sys, dagscope_gui.panels.effect.panel, dagscope_gui.commands.file\n"
-        "assert not {'pandas', 'numpy', 'dagscope.estimation'} & set(sys.modules)"
+        "assert not {'pandas', 'numpy', 'dagscope.estimation.findings'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -67,8 +68,27 @@ def test_the_page_shows_the_paradox_and_takes_other_measures_and_levels(user):
     choose(me, "The exposure's level", "keyhole (B)")
     assert "keyhole (B), against open (A), may multiply" in me.words(page.banner)
     assert "a hidden cause would have to explain" in me.words()  # It stayed unfolded.
-    me.press("‹ All strategies")
+    me.press("Back")
     assert "To get the effect, adjust for Stone size." in me.words() and not page.isVisible()
+
+
+def test_the_choices_are_undone_renamed_saved_and_dropped_with_their_levels(user, tmp_path):
+    me = user(example_with_data(STONES))
+    page = estimate(me, "Adjustment")
+    me.press("Other measures and levels")
+    choose(me, "The measure", "Risk ratio")
+    choose(me, "The event", "no")
+    assert "the chance of Recovery = no by" in me.words(page.banner)
+    assert "the chance of Recovery = yes by 1.069" in me.command("undo").words(page.banner)
+    renamed = me.command("redo").editor.project.renamed({"Recovery": "Cure"})
+    write_project(renamed, tmp_path / "stones.dagscope")
+    me = user(ds.read_project(tmp_path / "stones.dagscope"))
+    page = estimate(me, "Adjustment")
+    assert "may multiply the chance of Cure = no" in me.words(page.banner)
+    frame = me.editor.project.data.frame.copy()
+    frame["Cure"] = frame.pop("Recovery").eq("yes") * 2.5 + frame.index % 3
+    me.editor.update("Other rows", data=ds.Dataset(frame))
+    assert "against keyhole (B), may raise Cure by" in me.press("Estimate").words(page.banner)
 
 
 def test_the_estimate_follows_edits_and_undo_and_closes_with_its_data(user):
@@ -98,14 +118,14 @@ def test_each_card_leads_to_its_own_strategy_and_a_wrong_graph_is_doubted(user):
     assert me.stage.lit == Witness()
 
 
-def test_a_script_is_copied_and_its_rows_can_be_saved(user, tmp_path, monkeypatch):
+def test_a_script_is_copied_and_its_rows_can_be_saved(user, tmp_path):
     me = user(example_with_data(STONES))
     estimate(me, "Adjustment")
     me.press("Copy as Python")
     assert "import statsmodels" in QApplication.clipboard().text()
     me.press("Copy as R")
     assert 'read.csv("Kidney-stones-for-estimate.csv"' in QApplication.clipboard().text()
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (str(tmp_path / a[2]), ""))
+    answer(tmp_path / "Kidney-stones-for-estimate.csv")
     me.press("Save that file…")
     assert pd.read_csv(tmp_path / "Kidney-stones-for-estimate.csv").shape == (700, 3)
 
@@ -140,7 +160,7 @@ def test_slow_work_shows_progress_and_can_be_cancelled_and_started_again(user):
     me = user(project(FRONT_DOOR, MODELS["front door"].sample(1, 2_000_000)))
     panel = me.tab("Effect")
     QTest.mouseClick(me.button("Estimate", panel.cards["Front door"]), LEFT)
-    wait_until(panel.page.bar.isVisible, 10)
+    wait_until(panel.page.progress.isVisible, 10)
     QTest.mouseClick(me.button("Cancel"), LEFT)
     assert not panel.page.task.running and "cancelled" in me.words(panel.page.banner)
     assert "raises the chance" in me.press("Estimate again").words(panel.page.banner)

@@ -21,11 +21,9 @@ if TYPE_CHECKING:
 
 contrast_options = together(
     click.option("--measure", type=click.Choice([m.replace(" ", "-") for m in MEASURES], False)),
-    click.option("--level", help="The exposure's level; by default its second."),
-    click.option("--reference", help="The level to compare with; by default the first."),
-    click.option(
-        "--event", help="The outcome's level whose chance is wanted; by default its second."
-    ),
+    click.option("--level", help="The exposure's level whose effect is wanted."),
+    click.option("--reference", help="The level to compare it with."),
+    click.option("--event", help="The outcome's level whose chance is wanted."),
 )
 
 
@@ -111,7 +109,7 @@ def _lines(found: EffectEstimate) -> Iterator[str]:
             yield f"  {entry.label:{width}}  {entry.figures:>{digits}}{span}"
     for section in (*found.reversals, *(best.checks if best else ()), *found.bounds):
         yield f"\n{section.title.rstrip('?')}: {section.sentence}"
-    for strategy, why in dict(reversed(found.refusals)).items():
+    for strategy, why in found.why_not.items():
         yield f"\n{strategy}, not estimated: {why}"
     yield f"\n{found.treatment}"
 

@@ -62,7 +62,8 @@ def command(
     )
     changing = roles["exposure"][0] if roles["exposure"] else ""
     scale = (measure or DIFFERENCE).replace("-", " ")
-    contrast = Contrast(changing, "", level, reference, event, scale)
+    chosen = changing or measure or level or reference or event
+    contrast = Contrast(changing, "", level, reference, event, scale) if chosen else None
     request = Request(
         title or file.stem, (data or file).name, reading, contrast, alpha, not no_search
     )

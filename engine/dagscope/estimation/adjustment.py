@@ -31,6 +31,7 @@ from dagscope.estimation.fitting import (
     estimated,
     inverted,
     mean_of,
+    products,
     rank_of,
     squares,
 )
@@ -60,23 +61,14 @@ def by_odds_ratio(table: Table, contrast: Contrast, plan: Plan) -> Iterator[Esti
         then = "Ask for that measure." if contrast.event is not None else "It needs two outcomes."
         raise DataError(f"Selection on the outcome leaves only the odds ratio. {then}")
     rows = table.rows((contrast.outcome, contrast.exposure, *plan.given))
-    y, among = rows.outcome(contrast), None
-    if contrast.level is None:
-        x = centred(rows.exposure(contrast))
-    else:
-        reference, level = arms_of(rows, contrast)
-        x, among = level.astype(float), reference | level
+    y, (x, among) = rows.outcome(contrast), rows.compared(contrast)
+    x = centred(x)
     terms = chosen_terms(rows, plan.given, y, True, x)
     fit = Fit(rows.design(terms, x), y, True, among)
     _require_variation(fit, contrast, plan.given)
     how = f"Logistic regression{_adjusted(plan.given, terms)}."
     recipe = Recipe(WITHIN_STRATA, rows.variables, terms)
     yield estimated(rows, contrast, plan, recipe, fit.last(), how)
-
-
-def arms_of(rows: Rows, contrast: Contrast) -> tuple[Flags, Flags]:
-    name = contrast.exposure
-    return rows.where(name, contrast.reference), rows.where(name, contrast.level)
 
 
 class Arms:
@@ -120,7 +112,7 @@ class Arms:
 def _can_stand_alone(design: Floats, y: Floats, logistic: bool, arms: Sequence[Flags]) -> bool:
     if len(design) == 1:
         return True
-    rank = rank_of(inverted(design @ design.T))
+    rank = rank_of(inverted(products(design)))
     for arm in arms:
         size, events = arm.sum(), y[arm].sum()
         if size < _ROWS_PER_COEFFICIENT * rank:
@@ -128,7 +120,7 @@ def _can_stand_alone(design: Floats, y: Floats, logistic: bool, arms: Sequence[F
         if logistic and min(events, size - events) < _EVENTS_PER_COEFFICIENT * rank:
             return False
         own = design.compress(arm, axis=1)
-        if rank_of(inverted(own @ own.T)) < rank:
+        if rank_of(inverted(products(own))) < rank:
             return False
     return True
 
@@ -137,7 +129,7 @@ class _TwoGroups:
     def __init__(self, rows: Rows, contrast: Contrast, plan: Plan) -> None:
         self._rows, self._contrast, self._plan = rows, contrast, plan
         self.covariates = names = (*plan.held, *plan.given)
-        self._y, self._arms = rows.outcome(contrast), arms_of(rows, contrast)
+        self._y, self._arms = rows.outcome(contrast), rows.arms(contrast)
         self._binary = contrast.event is not None
         cells = saturated(rows, names, contrast.exposure) if names else None
         self.cells = cells is not None
@@ -239,7 +231,7 @@ def _per_unit(rows: Rows, contrast: Contrast, plan: Plan) -> Estimate:
         how = f"Logistic regression{_adjusted(names, terms)}; its slope is averaged over all rows."
     checks: tuple[Section, ...] = ()
     if names:
-        inverse = inverted(design @ design.T) if binary else fit.inverse
+        inverse = inverted(products(design)) if binary else fit.inverse
         free = 1 / (inverse[-1, -1] * squares(x[None])[0])
         checks = (overlap.of_quantity(contrast, names, free),)
     figure = _average_slope(fit, design, contrast) if binary else fit.last()

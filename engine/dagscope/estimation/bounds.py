@@ -11,12 +11,11 @@ from scipy.special import ndtr
 from dagscope.arrays import Floats
 from dagscope.constraints.inequalities.response_types import ResponseProgram
 from dagscope.data.dataset import Data, as_dataset
-from dagscope.errors import DataError, LimitError, QueryError
-from dagscope.estimation.adjustment import arms_of
+from dagscope.errors import DataError, LimitError
 from dagscope.estimation.contrast import Contrast, Interval, p_is
 from dagscope.estimation.findings import NO_ASSUMPTION, Bounds, Plan
 from dagscope.estimation.fitting import mean_of
-from dagscope.estimation.table import Rows, Table
+from dagscope.estimation.table import Rows, Table, require_distinct
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Names, as_names
 from dagscope.prose import figure, listed
@@ -58,9 +57,7 @@ def all_bounds(table: Table, contrast: Contrast, plans: Sequence[Plan]) -> tuple
 
 
 def _contrast(table: Table, x: str, y: str, names: Sequence[str] = ()) -> Contrast:
-    names = names or (x, y)
-    if twice := {name for name in names if names.count(name) > 1}:
-        raise QueryError(f"{listed(twice)} cannot play two parts at once.")
+    require_distinct(names or (x, y))
     _require_categories(table, [x])
     return table.settled(Contrast(x, y))
 
@@ -73,7 +70,7 @@ def _require_categories(table: Table, names: Sequence[str]) -> None:
 def _without_assumptions(table: Table, contrast: Contrast) -> Bounds:
     """Each outcome that was not seen could have been the least or the greatest."""
     rows = table.rows((contrast.outcome, contrast.exposure))
-    y, (reference, level) = rows.outcome(contrast), arms_of(rows, contrast)
+    y, (reference, level) = rows.outcome(contrast), rows.arms(contrast)
     lower, upper = (
         mean_of(np.where(level, y, a) - np.where(reference, y, b), np.zeros(1), rows.count - 1)
         for a, b in ((y.min(), y.max()), (y.max(), y.min()))
@@ -154,7 +151,7 @@ def _by_instrument(
 
 def _counts(rows: Rows, contrast: Contrast, instrument: str, given: Sequence[str]) -> Floats:
     """Return the counts by stratum, instrument, exposure and event, for the strata with rows."""
-    arms_of(rows, contrast)
+    rows.arms(contrast)
     names = (*given, instrument, contrast.exposure)
     sizes = [*(len(rows.levels(name)) for name in names), 2]
     if prod(sizes[:-3]) > MOST_STRATA:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from dagscope.data.dataset import Data, as_dataset
 from dagscope.data.matching import match
 from dagscope.data.threads import one_blas_thread
-from dagscope.errors import DataError, LimitError, QueryError
+from dagscope.errors import DagscopeError, DataError, LimitError, QueryError
 from dagscope.estimation.adjustment import by_adjustment, by_odds_ratio
 from dagscope.estimation.agreement import doubt
-from dagscope.estimation.contrast import DIFFERENCE, Contrast, Level
+from dagscope.estimation.contrast import DIFFERENCE, MEASURES, Contrast, Level
 from dagscope.estimation.findings import Bounds, EffectEstimate, Estimate, Plan, Variable
 from dagscope.estimation.instrumental import STRENGTH, by_instruments
 from dagscope.estimation.plans import adjusting, plans
@@ -70,6 +70,24 @@ def estimate_effect(
     return found
 
 
+def still_applying(saved: Contrast, graph: Graph, data: Data) -> Contrast:
+    """Return earlier choices for the graph's question, less the levels that the data have lost."""
+    asked, dataset = saved.about(graph.exposure, graph.outcome), as_dataset(data)
+    if asked == Contrast(asked.exposure, asked.outcome):
+        return asked
+    try:
+        table = Table(dataset, match(dataset, graph).columns)
+        x, y = table.variable(asked.exposure), table.variable(asked.outcome)
+    except DagscopeError:  # The estimate itself will name the cause.
+        return asked
+    if asked.level == asked.reference or not {asked.level, asked.reference} <= {None, *x.levels}:
+        asked = replace(asked, level=None, reference=None)
+    if asked.event not in y.levels:
+        asked = replace(asked, event=None)
+    has_event = asked.event is not None or y.is_event
+    return asked if has_event and asked.measure in MEASURES else replace(asked, measure=DIFFERENCE)
+
+
 class Study:
     """A question with its data. A variable without a usable column counts as hidden."""
 
@@ -85,12 +103,7 @@ class Study:
             n for n, column in matching.columns.items() if dataset.types[column] == "ignored"
         )
         self._lacking = {*matching.without_data, *ignored}.difference(question.exposures)
-        self._drawn = self.question = question
-        if self._lacking:
-            hidden = graph.replace(
-                latent=graph.latent | self._lacking, adjusted=graph.adjusted - self._lacking
-            )
-            self.question = replace(question, graph=hidden)
+        self._drawn, self.question = question, question.hiding(self._lacking)
         self._refusals: list[tuple[str, str]] = []
 
     def report(self, compare: bool, progress: Progress = silent) -> EffectEstimate:

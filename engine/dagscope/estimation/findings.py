@@ -14,6 +14,7 @@ REGRESSION, DOUBLY_ROBUST, WITHIN_STRATA = "regression", "doubly robust", "logis
 TWO_STAGE, CURVED_FIRST, SERIES, WALD = "2SLS", "spline 2SLS", "series 2SLS", "averaged Wald"
 FREQUENCIES, LINEAR, TWO_MODELS = "plug-in", "linear plug-in", "regression plug-in"
 NO_ASSUMPTION = "No-assumption bounds"
+CRUDE = "The crude figure is the plain association, which need not be the effect."
 LEAST_CHANCE = 0.005
 """Doubly robust weights stop at its inverse."""
 TABLE_FILE = "data-for-estimate.csv"
@@ -33,6 +34,11 @@ class Variable:
     @property
     def numeric(self) -> bool:
         return not (self.levels and isinstance(self.levels[0], str))
+
+    @property
+    def is_event(self) -> bool:
+        """Whether, as an outcome, it has a chance by default, and not a mean."""
+        return len(self.levels) == 2 or not self.numeric
 
 
 @dataclass(frozen=True)
@@ -135,7 +141,9 @@ class Estimate:
 
     @property
     def basis(self) -> str:
-        return f"{self.plan.label}, {self.plan.merit}." if self.plan.merit else ""
+        return (
+            f"{self.plan.label}, {self.plan.merit}." if self.plan.merit else f"{self.plan.label}."
+        )
 
     @property
     def concerns(self) -> str:
@@ -254,18 +262,29 @@ class EffectEstimate:
     possible: tuple[Entry, ...] = ()
     reversals: tuple[Reversal, ...] = ()
 
+    @property
+    def why_not(self) -> dict[str, str]:
+        """The first refusal of each strategy."""
+        reasons: dict[str, str] = {}
+        for strategy, why in self.refusals:
+            reasons.setdefault(strategy, why)
+        return reasons
+
     def first(self, strategy: str = "", name: str = "") -> Estimate | None:
         """Return the estimate labelled `name`, or the best of a strategy; None if that failed."""
         ranked = [*filter(None, [self.best]), *self.estimates]
         wanted = [each for each in ranked if each.label == name]
         wanted += [each for each in ranked if each.plan.strategy == strategy]
-        refused = strategy in dict(self.refusals)
+        refused = strategy in self.why_not
         return next(iter(wanted or ([] if refused else ranked)), None)
 
     @property
     def entries(self) -> tuple[Entry, ...]:
         """The crude figure, each estimate, the possible effects, and the bounds."""
-        found = [Entry.of(self.crude, "Crude", valid=False)] if self.crude else []
+        found = []
+        if self.crude:
+            crude = Entry.of(self.crude, "Crude", valid=False)
+            found.append(replace(crude, sentence=f"{CRUDE} {crude.sentence}"))
         for each in self.estimates:
             alone = sum(other.plan.label == each.plan.label for other in self.estimates) == 1
             found.append(Entry.of(each, each.plan.label if alone else each.label, valid=True))

@@ -21,6 +21,7 @@ from dagscope.prose import counted
 WOBBLES = 100
 COLLINEAR = 1e-11  # The share of a column's square that the others must leave unexplained.
 _NEWTON_STEPS, _CONVERGED = 60, 1e-11
+_FEW, _LONG = 8, 10_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,16 @@ class Figure:
     def __sub__(self, other: "Figure") -> "Figure":
         freedom = min(self.freedom, other.freedom)
         return Figure(self.value - other.value, self.influence - other.influence, freedom)
+
+
+def products(columns: Floats) -> Floats:
+    """Return `columns @ columns.T`. For a few long ones, BLAS is quicker with one at a time."""
+    if len(columns) > _FEW or columns.shape[1] < _LONG:
+        return columns @ columns.T
+    gram = np.empty((len(columns), len(columns)))
+    for place, column in enumerate(columns):
+        gram[place, place:] = gram[place:, place] = columns[place:] @ column
+    return gram
 
 
 def inverted(gram: Floats) -> Floats:
@@ -67,7 +78,7 @@ def rank_of(inverse: Floats) -> int:
 def partialled(design: Floats, width: int) -> tuple[Floats, int]:
     """Return the later columns less what the first `width` explain, and the rank of those."""
     base, rest = design[:width], design[width:]
-    inverse = inverted(base @ base.T)
+    inverse = inverted(products(base))
     left = rest - rest @ base.T @ inverse @ base
     left[squares(left) <= COLLINEAR * squares(rest)] = 0
     return left, rank_of(inverse)
@@ -95,7 +106,7 @@ class Fit:
         if among is not None:
             design, y = design.compress(among, axis=1), y[among]
         self._design = design
-        self.inverse = inverted(design @ design.T)
+        self.inverse = inverted(products(design))
         self.rank, self.kept = rank_of(self.inverse), self.inverse.diagonal() > 0
         require_rows(len(y), self.rank)
         self.freedom = len(y) - self.rank
@@ -142,7 +153,7 @@ class Fit:
                 self.coefficients = self.coefficients - step
                 continue
             best, weighted = likelihood, design * np.sqrt(self.steepness(predicted))
-            self.inverse = inverted(weighted @ weighted.T) * np.outer(self.kept, self.kept)
+            self.inverse = inverted(products(weighted)) * np.outer(self.kept, self.kept)
             step = self.inverse @ (score := design @ errors)
             self.coefficients = self.coefficients + step
             if step @ score < _CONVERGED:

@@ -114,7 +114,7 @@ class _Problem:
         return replace(found, interval=effect.interval, wobble=() if effect.weak else found.wobble)
 
     def series(self, knots: _Knots) -> Estimate | None:
-        """Fit a polynomial effect (Newey 2013), of the highest degree that is well determined."""
+        """Fit a polynomial effect (Newey & Powell 2003), of the highest well-determined degree."""
         contrast = self.contrast
         if self.plan.held or contrast.level is not None:
             return None

@@ -11,12 +11,11 @@ from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from dagscope.arrays import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.errors import DataError, LimitError
-from dagscope.estimation.adjustment import Arms, arms_of
+from dagscope.estimation.adjustment import Arms
 from dagscope.estimation.contrast import DIFFERENCE, ODDS_RATIO, Contrast, label
 from dagscope.estimation.findings import FREQUENCIES, LINEAR, TWO_MODELS, Estimate, Plan, Recipe
 from dagscope.estimation.fitting import (
@@ -75,7 +74,7 @@ def _by_frequencies(
 ) -> Estimate:
     """The formula is linear in the outcome's distribution, so its mean can pose as a chance."""
     y, names = rows.outcome(contrast), [each.name for each in rows.variables[1:]]
-    arms_of(rows, contrast)
+    rows.arms(contrast)
     low, span = y.min(), np.ptp(y)
     cell, first = _cells(rows, names)
     joint = pd.DataFrame(
@@ -117,7 +116,7 @@ def _by_frequencies(
     return _resampled(rows, contrast, plan, recipe, how, statistic, len(joint), progress, point)
 
 
-def _cells(rows: Rows, names: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _cells(rows: Rows, names: list[str]) -> tuple[Ints, Ints]:
     """Return each row's combination of levels, and a row that has each combination."""
     cell = np.zeros(rows.count, np.intp)
     for name in names:
@@ -197,7 +196,7 @@ def _exponent(formula: Formula, covariances: Floats, places: dict[str, list[int]
 
 def _front_door(rows: Rows, contrast: Contrast, plan: Plan) -> Estimate:
     """With two groups, each one's own mediators stand for their distribution, whatever it is."""
-    y, arms, binary = rows.outcome(contrast), arms_of(rows, contrast), contrast.event is not None
+    y, arms, binary = rows.outcome(contrast), rows.arms(contrast), contrast.event is not None
     terms = chosen_terms(rows, plan.mediators, y, binary, arms[1].astype(float))
     model, share = Arms(rows.design(terms), y, binary, arms), arms[1].mean()
     if not (model.separate or model.fits[0].kept[-1]):

@@ -13,7 +13,6 @@ from scipy.special import stdtrit
 from dagscope.arrays import Floats
 from dagscope.charts import Chart, Mark, axis, points
 from dagscope.errors import DataError
-from dagscope.estimation.adjustment import arms_of
 from dagscope.estimation.contrast import DIFFERENCE, Contrast
 from dagscope.estimation.findings import Estimate, Sensitivity, Term
 from dagscope.estimation.fitting import Fit, inverted
@@ -49,12 +48,8 @@ def sensitivity(table: Table, estimate: Estimate) -> Iterator[Sensitivity]:
     """Yield the analysis for an estimate by adjustment, if the outcome is not fitted exactly."""
     contrast, terms = estimate.contrast, estimate.recipe.terms
     rows = table.rows(each.name for each in estimate.recipe.variables)
-    y, among = centred(rows.outcome(contrast)), None
-    if contrast.level is None:
-        x = centred(rows.exposure(contrast))
-    else:
-        reference, level = arms_of(rows, contrast)
-        x, among = level.astype(float), reference | level
+    y, (x, among) = centred(rows.outcome(contrast)), rows.compared(contrast)
+    x = centred(x)
     try:
         fit = Fit(design := rows.design(terms, x), y, among=among)
     except DataError:
@@ -64,11 +59,12 @@ def sensitivity(table: Table, estimate: Estimate) -> Iterator[Sensitivity]:
         return
     t = slope / sqrt(left / fit.freedom * fit.inverse[-1, -1])
     to_zero, to_doubt = robustness(t, fit.freedom), robustness(t, fit.freedom, 0.05)
+    null = "1" if contrast.ratio else "zero"
     sentence = (
-        f"To bring the estimate to zero, a hidden cause would have to explain {percent(to_zero)} "
+        f"To bring the estimate to {null}, a hidden cause would have to explain {percent(to_zero)} "
         f"of the variance left in both {contrast.exposure} and {contrast.outcome}"
     )
-    sentence += f"; with {percent(to_doubt)}, the interval would reach zero." if to_doubt else "."
+    sentence += f"; with {percent(to_doubt)}, the interval would reach {null}." if to_doubt else "."
     exposure = Fit(design[:-1], x, among=among)
     marks = dict(_benchmarks(rows, terms, estimate.plan.given, exposure, fit))
     strongest = max(marks, key=lambda name: _bias(*marks[name]), default="")

@@ -112,13 +112,8 @@ class _Search:
     def _columns(self, names: _Names) -> tuple[Rows, Floats, Floats, Flags]:
         contrast = self._contrast
         rows = self._table.rows((contrast.outcome, contrast.exposure, *names))
-        y = rows.outcome(contrast)
-        if contrast.level is None:
-            return rows, rows.exposure(contrast), y, np.ones(rows.count, bool)
-        first, second = (
-            rows.where(contrast.exposure, e) for e in (contrast.reference, contrast.level)
-        )
-        return rows, second.astype(float), y, first | second
+        y, (x, among) = rows.outcome(contrast), rows.compared(contrast)
+        return rows, x, y, np.ones(rows.count, bool) if among is None else among
 
     def _chart(self, turn: _Turn) -> Chart:
         """Each line passes through its rows' means, with the slope adjusted as in the sentence."""
@@ -137,8 +132,8 @@ class _Search:
                 )
                 line = y[part].mean() + fit.coefficients[-1] * (ends - x[part].mean())
                 if fit.kept[-1]:
-                    kind, tone = ("line", "main") if number else ("dashes", "other")
-                    marks.append(Mark(kind, points(ends, line), tone, tag=name))  # type: ignore[arg-type]
+                    mark = Mark("line", points(ends, line), tag=name)
+                    marks.append(mark if number else replace(mark, kind="dashes", tone="other"))
         xs, ys = zip(*(point for mark in marks for point in mark.points), strict=True)
         across = axis(contrast.exposure, xs)
         if contrast.level is not None:

@@ -1,15 +1,15 @@
 """The columns of a graph's variables as numbers, and the rows that have them all."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import lru_cache, reduce
 from math import prod
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from dagscope.arrays import Flags, Floats
+from dagscope.arrays import Flags, Floats, Ints
 from dagscope.data.columns import categories, is_numeric, numbers
 from dagscope.data.dataset import Dataset
 from dagscope.errors import DataError, LimitError, QueryError
@@ -20,6 +20,10 @@ from dagscope.prose import counted, listed
 GROUPS = 1_000
 MOST_COLUMNS, MOST_CELLS = 1_000, 300_000_000
 _GLANCE = 64
+_ABSENCE = re.compile(
+    r"(no|non|not|never)([ _-].*)?|none|absent|negative|controls?|placebo|un(exposed|treated)",
+    re.IGNORECASE,
+)
 
 
 class Table:
@@ -46,7 +50,10 @@ class Table:
         return rows
 
     def settled(self, asked: Contrast) -> Contrast:
-        """Fill in the defaults: the second level against the first, and the second as the event."""
+        """Fill in the defaults: the second level against the first, and the second as the event.
+
+        A word for absence, such as "placebo", counts as the first level wherever it is sorted.
+        """
         if asked.measure not in MEASURES:
             raise QueryError(f"There is no measure {asked.measure}, only {listed(MEASURES)}.")
         x, y = self.variable(asked.exposure), self.variable(asked.outcome)
@@ -55,25 +62,17 @@ class Table:
                 raise DataError(f"{each.name} is {label(each.levels[0])} in every row.")
         level, reference = _level(x, asked.level), _level(x, asked.reference)
         if x.levels and reference is None:
-            reference = next(each for each in x.levels if each != level)
+            reference = next(each for each in _absence_first(x) if each != level)
         if x.levels and level is None:
-            level = next(each for each in x.levels if each != reference)
+            level = next(each for each in _absence_first(x) if each != reference)
         if x.levels and level == reference:
             raise QueryError(f"{x.name} = {label(level)} cannot be compared with itself.")
         event = _level(y, asked.event)
-        if event is None and (len(y.levels) == 2 or not y.numeric):
-            event = y.levels[1]
+        if event is None and y.is_event:
+            event = _absence_first(y)[1]
         if event is None and asked.ratio:
             raise QueryError(f"The {asked.measure} is for an event, and {y.name} is a quantity.")
         return replace(asked, level=level, reference=reference, event=event)
-
-    @cached_property
-    def groups(self) -> NDArray[np.intp]:
-        """Deals the rows out at random, the same way for every estimate."""
-        rng, count = np.random.default_rng(0), self.dataset.rows
-        if count > 10 * GROUPS:  # The groups come out even enough without the cost of a shuffle.
-            return rng.integers(GROUPS, size=count, dtype=np.intp)
-        return rng.permutation(count) % GROUPS
 
     def _column(self, name: str) -> tuple[Variable, Floats, Flags | None]:
         if name not in self._read:
@@ -105,10 +104,10 @@ class Rows:
         return tuple(map(self.table.variable, self._values))
 
     @property
-    def groups(self) -> NDArray[np.intp]:
-        return self.table.groups[self._kept]
+    def groups(self) -> Ints:
+        return _dealt(self.table.dataset.rows)[self._kept]
 
-    def sample(self, places: NDArray[np.intp]) -> "Rows":
+    def sample(self, places: Ints) -> "Rows":
         """Return some of the rows, to fit a model to. They have no `groups`."""
         values = {name: column[places] for name, column in self._values.items()}
         return Rows(self.table, values, slice(0))
@@ -134,6 +133,17 @@ class Rows:
         if not found.any():
             raise DataError(f"No row that has all the variables has {name} = {label(level)}.")
         return found
+
+    def arms(self, contrast: Contrast) -> tuple[Flags, Flags]:
+        name = contrast.exposure
+        return self.where(name, contrast.reference), self.where(name, contrast.level)
+
+    def compared(self, contrast: Contrast) -> tuple[Floats, Flags | None]:
+        """Return the exposure for one slope, and which rows that is among, if not all."""
+        if contrast.level is None:
+            return self.exposure(contrast), None
+        reference, level = self.arms(contrast)
+        return level.astype(float), reference | level
 
     def outcome(self, contrast: Contrast) -> Floats:
         if contrast.event is None:
@@ -202,6 +212,15 @@ class Rows:
         return self._factors[term]
 
 
+@lru_cache(maxsize=1)
+def _dealt(count: int) -> Ints:
+    """Deal the rows into groups at random, the same way for every estimate."""
+    rng = np.random.default_rng(0)
+    if count > 10 * GROUPS:  # The groups come out even enough without the cost of a shuffle.
+        return rng.integers(GROUPS, size=count, dtype=np.intp)
+    return rng.permutation(count) % GROUPS
+
+
 def centred(values: Floats) -> Floats:
     return values - _middle(values)
 
@@ -213,6 +232,11 @@ def _middle(values: Floats) -> float:
 
 def _constant(values: Floats) -> bool:
     return bool((values[:_GLANCE] == values[0]).all() and not np.ptp(values))
+
+
+def require_distinct(parts: Sequence[str]) -> None:
+    if twice := {name for name in parts if parts.count(name) > 1}:
+        raise QueryError(f"{listed(twice)} cannot play two parts at once.")
 
 
 def singly(names: Iterable[str]) -> tuple[Term, ...]:
@@ -235,6 +259,10 @@ def _coded(column: pd.Series, categorical: bool) -> tuple[tuple[Level, ...], Flo
     spell = float if coded.categories.dtype.kind in "iuf" else str
     places = np.append(np.cumsum(used) - 1.0, np.nan)
     return tuple(map(spell, coded.categories[used])), places[coded.codes]
+
+
+def _absence_first(variable: Variable) -> list[Level]:
+    return sorted(variable.levels, key=lambda level: not _ABSENCE.fullmatch(str(level)))
 
 
 def _level(variable: Variable, wanted: Level | None) -> Level | None:

@@ -5,15 +5,14 @@ while a score test clearly asks for them, and well-filled categories get a mean 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, combinations
 from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from dagscope.arrays import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.estimation.findings import Term
 from dagscope.estimation.fitting import Fit, inverted, rank_of
 from dagscope.estimation.table import Rows, centred, singly
@@ -107,7 +106,8 @@ def described(terms: Sequence[Term]) -> str:
     return f", with {listed(parts)}" if parts else ""
 
 
-def _screened(count: int) -> NDArray[np.intp]:
+@lru_cache(maxsize=1)
+def _screened(count: int) -> Ints:
     size = min(count, max(_SCREENED_ROWS, count // 20))
     starts = np.arange(size + 1) * count // size  # One row at random from each stretch.
     return starts[:-1] + (np.random.default_rng(0).random(size) * np.diff(starts)).astype(np.intp)

@@ -23,7 +23,7 @@ from dagscope.estimation.fitting import (
     require_rows,
     squares,
 )
-from dagscope.estimation.table import Rows, Table, centred, singly
+from dagscope.estimation.table import Rows, Table, centred, require_distinct, singly
 from dagscope.graph.graph import Names, as_names
 from dagscope.prose import counted, listed
 
@@ -210,8 +210,7 @@ def two_stage_least_squares(
     if not (xs and zs):
         raise QueryError("Two-stage least squares needs an exposure and an instrument.")
     parts = [*dict.fromkeys(xs + zs), y, *ws] if len(xs) > 1 else [*xs, *zs, y, *ws]
-    if twice := {name for name in parts if parts.count(name) > 1}:
-        raise QueryError(f"{listed(twice)} cannot play two parts at once.")
+    require_distinct(parts)
     with one_blas_thread():
         rows = Table(as_dataset(data)).rows(parts)
         columns = np.array([centred(rows.number(name)) for name in xs])

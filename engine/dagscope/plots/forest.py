@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf, isfinite, log10
+from statistics import median_low
 from typing import TYPE_CHECKING
 
 from dagscope.charts import Axis, axis, log_axis
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LABEL = 140  # With its figures. A longer one gets a line of its own.
 _PADDING = 4
+_VAGUE = 5  # Times as wide as the usual interval.
 INDENT = 10
 
 
@@ -49,9 +51,16 @@ class Forest:
 
     @cached_property
     def axis(self) -> Axis:
-        """It holds the reference and all that is finite, with some room to spare."""
-        numbers = [x for each in self.estimates for x in (each.value, each.low, each.high)]
-        finite = [self.reference, *(x for x in numbers if x is not None and isfinite(x))]
+        """It holds the reference and the estimates, with some room to spare."""
+        widths = [self._place(each.high) - self._place(each.low) for each in self.estimates]
+        usual = median_low([width for width in widths if 0 < width < inf] or [inf])
+        numbers = [self.reference]
+        for each, width in zip(self.estimates, widths, strict=True):
+            # One vague estimate would squeeze the others into points, so it may run off the axis.
+            if each.value is None or each.tone or not _VAGUE * usual < width < inf:
+                numbers += each.low, each.high
+            numbers += [] if each.value is None else [each.value]
+        finite = [number for number in numbers if isfinite(number)]
         if self.logarithmic:
             low, high = min(x for x in finite if x > 0), max(finite)
             return log_axis(self.name, max(low, 1e-100) / 1.05, min(high, 1e100) * 1.05)
@@ -82,12 +91,14 @@ class Forest:
         sheet.height = sheet.paragraph(self.axis.title, middle, top, width - left, "ink", MIDDLE)
         return sheet
 
+    def _place(self, value: float) -> float:
+        return (log10(value) if value > 0 else -inf) if self.logarithmic else value
+
     def _interval(self, sheet: Sheet, estimate: Estimate, area: Bounds) -> None:
         """An interval that runs off the axis ends in an arrow."""
         scale, colour, y = self.axis, estimate.tone or "muted", (area.top + area.bottom) // 2
 
-        def place(value: float) -> float:
-            return (log10(value) if value > 0 else -inf) if self.logarithmic else value
+        place = self._place
 
         def x(value: float) -> float:
             return along(scale, min(max(place(value), scale.low), scale.high), area[0], area[2])

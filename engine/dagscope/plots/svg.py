@@ -7,10 +7,13 @@ from dagscope.drawing.style import LIGHT
 from dagscope.drawing.svg import element, framed, outline, tag
 from dagscope.plots.sheet import Dots, Sheet, Trace
 
+_SCALE = 1.2  # The text of a page is larger than that of a panel.
+
 
 def plot_svg(sheet: Sheet) -> str:
-    area = Bounds(0, 0, sheet.width, sheet.height).padded(8)
-    return framed(map(_element, sheet.shapes), area, LIGHT)
+    area = Bounds(0, 0, _SCALE * sheet.width, _SCALE * sheet.height).padded(8)
+    elements = f'<g transform="scale({_SCALE})">', *map(_element, sheet.shapes), "</g>"
+    return framed(elements, area, LIGHT)
 
 
 def _element(shape: Shape | Trace | Dots) -> str:

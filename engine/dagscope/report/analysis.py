@@ -66,6 +66,8 @@ class Analysis:
         instead = found and _has_question(found.graph) and not _has_question(self.graph)
         self.subject: Drawing = found if found and instead else self.drawing
         self.options = project.effect.within(self.subject.graph.index)
+        self.lacking = project.lacking(self.subject.graph)
+        self.subgroup = _covariates(self.subject.graph, project.subgroup)
         progress("Analysing the effect", 0)
         self.effect = attempt("The effect was not analysed.", self._effect)
         self.contrast = self._contrast()
@@ -101,10 +103,13 @@ class Analysis:
             return Missing("No effect is in question: the graph lacks an exposure or an outcome.")
         if graph.kind not in CAUSAL_KINDS:
             return Missing("No effect is in question: this kind of graph has no causes.")
-        return analyse_effect(graph, graph.exposure, graph.outcome, self.options, most=MOST_ANSWERS)
+        ends = graph.exposure, graph.outcome
+        return analyse_effect(graph, *ends, self.options, self.subgroup, MOST_ANSWERS, self.lacking)
 
     def _contrast(self) -> Contrast:
         graph, asked = self.subject.graph, self.request.contrast
+        if asked is None:
+            asked = self._saved_contrast()
         only_odds = isinstance(self.effect, EffectReport) and (
             self.effect.verdict.answer is Answer.ODDS_RATIO
         )
@@ -114,6 +119,13 @@ class Analysis:
             outcome=asked.outcome or min(graph.outcome, default=""),
             measure=ODDS_RATIO if only_odds and asked.measure == DIFFERENCE else asked.measure,
         )
+
+    def _saved_contrast(self) -> Contrast:
+        if self.data is None or isinstance(self.effect, Missing):
+            return Contrast()
+        from dagscope.estimation.effect import still_applying
+
+        return still_applying(self.project.contrast, self.subject.graph, self.data)
 
     @property
     def exposures(self) -> list[str]:
@@ -192,6 +204,11 @@ class Analysis:
         from dagscope.data.matching import names_in_graph
 
         return names_in_graph(data, self.graph, keep_spare=not self.graph.nodes)
+
+
+def _covariates(graph: Graph, names: tuple[str, ...]) -> tuple[str, ...]:
+    taken = graph.exposure | graph.outcome | graph.latent | graph.selected
+    return tuple(name for name in names if name in graph.index and name not in taken)
 
 
 def _has_question(graph: Graph) -> bool:

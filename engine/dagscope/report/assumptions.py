@@ -1,5 +1,6 @@
 """The chapters on what goes in: the graph, with what it leaves out, and the data."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -161,6 +162,19 @@ def data(analysis: Analysis) -> Iterator[Block]:
         for name, each in summaries
     )
     yield from table(("Variable", "Column", "Type", "Missing", "Values"), rows, len(used))
+    if dataset.notes:
+        yield Heading("How the file was read")
+        spare = set(dataset.columns).difference(used.values())
+        yield from bullets([_discreet(note, spare) for note in dataset.notes])
     if dataset.steps:
         yield Heading("Changes to the table, in order")
         yield from bullets([f"{step.sentence}." for step in dataset.steps])
+
+
+def _discreet(note: str, spare_columns: set[str]) -> str:
+    """What the reader quotes of a skipped row, or of a column not in use, may name a person."""
+    named = (name for name in spare_columns if name in note)
+    private = note.startswith("Skipped") or any(
+        re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note) for name in named
+    )
+    return re.sub("“[^”]*”", "“…”", note) if private else note

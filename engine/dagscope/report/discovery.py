@@ -13,7 +13,7 @@ from dagscope.drawing.page import FigureOptions
 from dagscope.drawing.picture import Emphasis
 from dagscope.graph.graph import Graph
 from dagscope.graph.visibility import visible_edges
-from dagscope.prose import listed
+from dagscope.prose import listed, percent
 from dagscope.report.analysis import MOST_TESTED, Analysis, Missing, attempt
 from dagscope.report.document import Banner, Block, Heading, Paragraph, bullets, figure, table
 
@@ -58,7 +58,7 @@ def discovery(analysis: Analysis) -> Iterator[Block]:
 
 
 def _percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.0%}"
+    return "" if share is None else percent(share)
 
 
 def _figure(analysis: Analysis, run: Discovery, pag: Graph) -> Block:

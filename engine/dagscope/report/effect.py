@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dagscope.drawing.page import FigureOptions
-from dagscope.estimation.findings import EffectEstimate, Section
+from dagscope.estimation.findings import CRUDE, EffectEstimate, Section
 from dagscope.plots.chart import chart
 from dagscope.plots.forest import side_by_side
 from dagscope.plots.svg import plot_svg
@@ -25,7 +25,7 @@ from dagscope.report.document import (
     table,
 )
 
-_FOREST_WIDTH, _CHART_WIDTH = 560, 460
+_FOREST_WIDTH, _CHART_WIDTH = 520, 400
 _TONES = {
     **dict.fromkeys((Answer.NONE_NEEDED, Answer.ADJUSTED, Answer.FRONT_DOOR), "good"),
     **dict.fromkeys((Answer.MISADJUSTED, Answer.IMPOSSIBLE), "bad"),
@@ -48,9 +48,8 @@ def verdict_banner(effect: EffectReport) -> Banner:
 def estimate_banner(found: EffectEstimate) -> Banner:
     if found.doubt:
         return Banner(found.sentence, f"{found.reason} {found.doubt.title}.", "bad")
-    best = found.best
-    shaky = best and (best.plan.caveat or any(c.tone in ("warning", "bad") for c in best.checks))
-    return Banner(found.sentence, found.reason, "warning" * bool(shaky or found.estimate is None))
+    shaky = found.estimate is None or bool(found.best and found.best.concerns)
+    return Banner(found.sentence, found.reason, "warning" * shaky)
 
 
 def effect(analysis: Analysis) -> Iterator[Block]:
@@ -61,6 +60,8 @@ def effect(analysis: Analysis) -> Iterator[Block]:
     words = [f"The question is {question(analysis)}.", *_choices(analysis.options)]
     if drawing is not analysis.drawing:
         words.append("It is put to the graph from data, whose errors the answer inherits.")
+    if analysis.subgroup:
+        words.append(f"The formula is for a subgroup, given {listed(analysis.subgroup, most=50)}.")
     if drawing.graph.adjusted:
         words.append(f"Marked as adjusted: {listed(drawing.graph.adjusted, most=50)}.")
     yield Paragraph(" ".join(words))
@@ -114,10 +115,10 @@ def estimates(analysis: Analysis) -> Iterator[Block]:
         yield Paragraph(f"An estimate is for one outcome. Not estimated: {listed(others)}.")
     if best:
         rows = counted(best.rows, "row")
-        yield Paragraph(f"{best.plan.label}, {rows}. {best.how} {best.outcomes}".rstrip())
+        yield Paragraph(f"{best.basis} {best.how} It uses {rows}. {best.outcomes}".rstrip())
         if any(each.plan.label != best.plan.label for each in found.estimates):
             yield Paragraph("The graph allows several ways, which should agree.", muted=True)
-        yield from bullets([*filter(None, [best.plan.caveat]), *best.cautions])
+        yield from bullets(best.cautions)
     if entries := found.entries:
         yield from _side_by_side(found)
     for section in (*found.reversals, *(best.checks if best else ()), *found.bounds):
@@ -129,7 +130,7 @@ def estimates(analysis: Analysis) -> Iterator[Block]:
         for check in entry.source.checks
         if check.tone in ("warning", "bad") and not (best and check in best.checks)
     ]
-    refusals = [f"{way or 'Not estimated'}: {why}" for way, why in dict(found.refusals).items()]
+    refusals = [f"{way}: {why}" for way, why in found.why_not.items()]
     if doubts or refusals:
         yield Heading("The other strategies")
         yield from bullets(doubts + refusals)
@@ -140,7 +141,7 @@ def _side_by_side(found: EffectEstimate) -> Iterator[Block]:
     contrast, entries = found.contrast, found.entries
     caption = "Estimates with their 95% intervals."
     if found.crude:
-        caption += " The crude figure is the plain association, which need not be the effect."
+        caption += f" {CRUDE}"
     if any(entry.value is None for entry in entries):
         caption += " A bar without a dot spans bounds."
     yield Figure(plot_svg(side_by_side(found, found.best).whole(_FOREST_WIDTH)), caption)

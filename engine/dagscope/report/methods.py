@@ -35,7 +35,7 @@ _ESTIMATORS = {
     fits.WITHIN_STRATA: "logistic regression",
     fits.TWO_STAGE: "two-stage least squares (Angrist et al. 1996)",
     fits.CURVED_FIRST: "two-stage least squares with a spline in the first stage",
-    fits.SERIES: "series two-stage least squares (Newey 2013)",
+    fits.SERIES: "series two-stage least squares (Newey & Powell 2003)",
     fits.WALD: "the covariate-averaged Wald ratio (Wang & Tchetgen Tchetgen 2018)",
     fits.FREQUENCIES: "the identifying formula with observed frequencies",
     fits.LINEAR: "the identifying formula with linear regressions",

@@ -83,7 +83,9 @@ def _effect(analysis: Analysis) -> Iterator[str]:
         yield _call("asked = pag.replace", **roles)
     yield f"options = {_literal(analysis.options)}"
     ends = graph.exposure, graph.outcome
-    yield _call("effect = ds.analyse_effect", name, *ends, _Name("options"), most=MOST_ANSWERS)
+    choices = {"given": analysis.subgroup, "most": MOST_ANSWERS, "lacking": analysis.lacking}
+    chosen = {key: value for key, value in choices.items() if value}
+    yield _call("effect = ds.analyse_effect", name, *ends, _Name("options"), **chosen)
     yield "print(effect.sentence)"
     yield "for card in effect.cards:"
     yield '    print(card.title, *(each.sentence for each in card.findings), sep="\\n  ")'

@@ -116,7 +116,7 @@ def _in_brief(analysis: Analysis, omissions: list[str]) -> Iterator[Block]:
         yield effect.verdict_banner(analysis.effect)
     if isinstance(analysis.estimate, EffectEstimate):
         banner, best = effect.estimate_banner(analysis.estimate), analysis.estimate.best
-        yield replace(banner, reason=f"{best.plan.label}. {banner.reason}") if best else banner
+        yield replace(banner, reason=f"{best.basis} {banner.reason}") if best else banner
     if isinstance(analysis.check, ModelCheck):
         yield constraints.check_banner(analysis.check)
     elif isinstance(analysis.constraints, Listing):

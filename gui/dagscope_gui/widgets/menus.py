@@ -21,12 +21,17 @@ def passing_menu(parent: QWidget, tips: bool = False) -> QMenu:
 
 
 def pop_menu(
-    parent: QWidget, at: QPoint, entries: Iterable[tuple[str, Callable[[], object]]]
+    parent: QWidget,
+    at: QPoint,
+    entries: Iterable[tuple[str, Callable[[], object]]],
+    ticked: str | None = None,
 ) -> QMenu:
     menu = passing_menu(parent)
     menu.setStyleSheet("menu-scrollable: 1")
     for title, act in entries:
         # The menu has gone before an entry opens a dialog.
-        menu.addAction(caption(title), partial(QTimer.singleShot, 0, parent, act))
+        action = menu.addAction(caption(title), partial(QTimer.singleShot, 0, parent, act))
+        action.setCheckable(ticked is not None)
+        action.setChecked(title == ticked)
     menu.popup(at)
     return menu

@@ -297,3 +297,16 @@ def test_long_sets_that_differ_only_at_their_end_have_different_labels():
     data = pd.DataFrame(Draw(0, 0).rng.normal(size=(100, 13)), columns=[*names, *"PQXY"])
     labels = [each.label for each in estimate(drawn, data, compare=True).entries]
     assert len(set(labels)) == len(labels) >= 3
+
+
+@pytest.mark.parametrize(
+    ("treated", "untreated"),
+    [("drug", "Placebo"), ("exposed", "unexposed"), ("current", "never"), ("yes", "no")],
+)
+def test_by_default_presence_is_compared_with_absence_however_they_sort(treated, untreated):
+    model = MODELS["risk difference"]
+    data = model.sample(1)
+    worded = data.assign(
+        X=data.X.map({1: treated, 0: untreated}), Y=data.Y.map({1: "case", 0: "control"})
+    )
+    assert model.fit(worded).estimate == approx(model.fit(data).estimate)

@@ -84,6 +84,13 @@ def test_an_estimate_stands_over_the_tick_of_its_value(value, logarithmic):
     assert tick.at.x == pytest.approx(dot.centre.x, abs=0.5)
 
 
+def test_one_vague_estimate_runs_off_the_axis_unless_it_is_the_marked_one():
+    sharp = [Estimate("", 8, 5, 11)] * 2
+    for tone, fits in (("", False), ("outcome", True)):
+        scale = Forest([*sharp, Estimate("", -9, -50, 30, tone=tone)], "").axis
+        assert scale.low < -9 and scale.high > 11 and (scale.low < -50) == fits
+
+
 def test_a_narrow_axis_drops_every_other_label_but_never_zero():
     rows = [Estimate("", 0, -3000, 2000)]
     wide, narrow = ([t.text for t in texts(Forest(rows, "").foot(w))] for w in (600, 124))

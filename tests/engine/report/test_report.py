@@ -14,6 +14,7 @@ from dagscope.data import bundled
 from dagscope.data.choices import TESTS
 from dagscope.data.steps import Bin, Filter
 from dagscope.discovery.settings import METHODS
+from dagscope.estimation.contrast import Contrast
 from dagscope.formats.project import Project
 from dagscope.formats.project_file import write_project
 from dagscope.graph.kinds import KINDS
@@ -70,7 +71,7 @@ def test_awkward_names_are_intact_and_the_script_gives_the_same_numbers(capsys):
     said = report("graph.dagitty", "--data", "table.csv", "-o", "report.html", "--script", "a.py")
     page = Read(OUT)
     assert "adjust for Air & dust" in said
-    assert f"Adjusted for {LONG} and Air & dust." in said
+    assert f"Adjusted for {LONG} and Air & dust, the valid set" in said
     assert "Guided" not in said
     assert set(AWKWARD) <= set(page.within["td"])
     assert set(AWKWARD) - {LONG} <= set(page.within["text"])
@@ -250,6 +251,36 @@ def test_identifiers_and_unused_columns_stay_out():
     table["clinic"] = ["Secret north", "Secret south"] * (len(table) // 2)
     ds.write_report(graph, OUT, table)
     assert "Secret" not in OUT.read_text("utf-8")
+
+
+def test_the_readers_notes_are_given_without_what_may_name_a_person():
+    graph, table = study(PLAIN)
+    table["clinic"] = ["Secret north", "secret north", "Secret south"] * (len(table) // 3)
+    table["C"] = table.C.map("{:.2f} kg".format)
+    rows = table.to_csv(index=False, sep=";")
+    Path("data.csv").write_text(f"Secret cohort\n\n{rows}# Secret Smith withdrew\n")
+    assert sum("ecret" in note for note in ds.read_table("data.csv").notes) == 3
+    prose = written(graph, "data.csv").prose
+    for words in ("semicolons", "Skipped 1 title row", "unit “kg”", "In clinic"):
+        assert words in prose
+    assert "ecret" not in OUT.read_text("utf-8")
+
+
+def test_a_projects_own_choices_are_reported_unless_the_command_makes_others(capsys):
+    graph, table = study(PLAIN)
+    table["Y"] = np.where(table.Y > 0, "ill", "well")
+    data, saved = ds.Dataset(table.drop(columns="C")), Contrast("X", "Y", event="ill")
+    saved = replace(saved, level="gone", reference="too")
+    write_project(
+        Project(ds.Drawing(graph), data, subgroup=("C", "X"), contrast=saved), "a.dagscope"
+    )
+    report("a.dagscope", "-o", "report.html", "--no-search")
+    page = Read(OUT)
+    assert "the chance of Y = ill" in page.prose and "for a subgroup, given C." in page.prose
+    assert 'lacking=["C"]' in page.script
+    assert rerun(page, capsys)["estimate"].contrast.event == "ill"
+    report("a.dagscope", "-o", "report.html", "--no-search", "--event", "well")
+    assert "the chance of Y = well" in Read(OUT).prose
 
 
 def test_a_large_graph_gives_a_bounded_report_that_says_what_is_cut():

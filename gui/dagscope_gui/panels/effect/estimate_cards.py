@@ -3,20 +3,26 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from dagscope.errors import DagscopeError
 from dagscope.estimation.findings import Estimate, Reversal, Section
 from dagscope.plots.chart import chart
+from dagscope_gui.dialogs import choose_target
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import Stage
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.panels.effect import work
+from dagscope_gui.panels.effect import estimate_work
 from dagscope_gui.widgets.blocks import Card, Row
 from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.plot import PlotView
 from dagscope_gui.widgets.text import Label, Link, icon
+from dagscope_gui.window import Window, window_of
+
+if TYPE_CHECKING:
+    from dagscope.data.dataset import Dataset
 
 
 class MethodCard(Card):
@@ -41,19 +47,19 @@ class MethodCard(Card):
         except DagscopeError as error:
             editor.refuse(error)
             return
-        save = partial(_save_table, editor, estimate, file)
+        save = partial(_save_table, window_of(self), data, estimate, file)
         sentence = f"The {language} script is on the clipboard. It reads the rows from {file}."
         editor.stage.notify(sentence, ("Save that file…", save))
 
 
-def _save_table(editor: Editor, estimate: Estimate, file: str) -> None:
-    parent = QApplication.activeWindow()
-    if name := QFileDialog.getSaveFileName(parent, "Save the rows", file, "CSV (*.csv)")[0]:
+def _save_table(window: Window, data: "Dataset", estimate: Estimate, file: str) -> None:
+    editor, proposed = window.editor, Path(window.files.folder, file)
+    if path := choose_target(window, "Save the rows", proposed, "CSV", [".csv"]):
         task = Task(editor, heavy=True)
         task.result.connect(editor.stage.notify)
         task.failed.connect(editor.refuse)
         task.finished.connect(task.deleteLater)
-        task.start(work.save_table, editor.project.data, estimate, Path(name))
+        task.start(estimate_work.save_table, data, estimate, path)
 
 
 class SectionCard(Card):

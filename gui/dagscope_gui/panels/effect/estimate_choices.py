@@ -1,18 +1,18 @@
 """Which levels an estimate compares, for which event, and on which scale."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dagscope.estimation.contrast import MEASURES, Contrast, Level, label
 from dagscope.estimation.findings import EffectEstimate
 from dagscope_gui.widgets.blocks import Fold
 from dagscope_gui.widgets.layouts import Flow, clear
-from dagscope_gui.widgets.menus import below, passing_menu
-from dagscope_gui.widgets.text import Button, caption, icon
+from dagscope_gui.widgets.menus import below, pop_menu
+from dagscope_gui.widgets.text import Button, DropChip
 
 
 class Choices(Fold):
@@ -63,20 +63,8 @@ class Choices(Fold):
             yield measure, "for the outcome", self._chip("The event", label(now.event), events)
 
     def _chip(self, meaning: str, current: str, options: Mapping[str, Contrast]) -> Button:
-        button = Button(current, look="chip")
+        button = DropChip(current)
         button.setAccessibleName(meaning)
-        button.setIcon(icon("down"))
-        button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow after the text.
-        acts = {text: partial(self.changed.emit, each) for text, each in options.items()}
-        button.clicked.connect(lambda: self._drop_down(button, current, acts))
+        acts = [(text, partial(self.changed.emit, each)) for text, each in options.items()]
+        button.clicked.connect(lambda: pop_menu(self, below(button), acts, current))
         return button
-
-    def _drop_down(
-        self, button: Button, current: str, acts: Mapping[str, Callable[[], object]]
-    ) -> None:
-        menu = passing_menu(self)
-        for text, act in acts.items():
-            action = menu.addAction(caption(text), act)
-            action.setCheckable(True)
-            action.setChecked(text == current)
-        menu.popup(below(button))

@@ -3,24 +3,24 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
-from dagscope.data.matching import match
 from dagscope.errors import DagscopeError
-from dagscope.estimation.contrast import DIFFERENCE, ODDS_RATIO, Contrast
+from dagscope.estimation.contrast import ODDS_RATIO, Contrast
 from dagscope.estimation.findings import EffectEstimate, Estimate
 from dagscope.plots.forest import side_by_side
 from dagscope.queries.effect_findings import SELECTION
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.panels.effect import work
+from dagscope_gui.panels.effect import estimate_work
 from dagscope_gui.panels.effect.estimate_cards import MethodCard, SectionCard
 from dagscope_gui.panels.effect.estimate_choices import Choices
 from dagscope_gui.widgets.blocks import Banner, Card
 from dagscope_gui.widgets.forest import ForestView
 from dagscope_gui.widgets.layouts import clear, column
-from dagscope_gui.widgets.progress import QUIET_MS, ProgressBar
+from dagscope_gui.widgets.progress import ProgressRow
+from dagscope_gui.widgets.rows import PageHead
 from dagscope_gui.widgets.text import Label, Link
 from dagscope_gui.window import window_of
 
@@ -34,32 +34,25 @@ class EstimatePage(QWidget):
         self.task = Task(self, heavy=True)
         self.found: EffectEstimate | None = None
         self.chosen: Estimate | None = None
-        self._asked, self._view, self._about = Contrast(), "", tuple[object, ...]()
-        self._strategy = self._label = self._origin = ""
+        self._view = self._strategy = self._label = self._origin = ""
         self._unfolded: dict[str, bool] = {}
-        self.back, self._again = Link("‹ All strategies", self.closed.emit), Link("", self._restart)
-        self._doing = Label(look="muted", wrap=False)
-        self._doing.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar = ProgressBar("Progress of the estimate")
+        head = PageHead(self.closed.emit, "Estimate")
+        self.back, self._again = head.back, Link("Estimate again", lambda: self.refresh(self._view))
+        self.progress = ProgressRow(self.task, "Progress of the estimate", self._cancel)
         self.banner, self.doubt, self.choices = Banner(), Banner(), Choices()
         self._match = Link("Match columns to variables", self._show_matching)
         self.banner.body.addWidget(self._match)
-        self.forest, self._plot = ForestView(self._stage), Card("Side by side")
+        self.banner.body.addWidget(self._again)
+        self.forest, self._plot = ForestView(self._stage), Card("Estimates compared")
         self._plot.body.addWidget(self.forest)
         self._answer, below = QWidget(), QWidget()
         self._cards = column(below, 8)
-        head, layout, answer = QHBoxLayout(), column(self, 8), column(self._answer, 8)
-        head.addWidget(self.back)
-        head.addWidget(self._doing, 1)
-        head.addWidget(self._again)
-        layout.addLayout(head)
-        for widget in (self.bar, self.banner, self.choices, self._answer):
+        layout, answer = column(self, 8), column(self._answer, 8)
+        for widget in (head, self.progress, self.banner, self.choices, self._answer):
             layout.addWidget(widget)
         for widget in (self.doubt, self._plot, below):
             answer.addWidget(widget)
-        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
-        self._quiet.timeout.connect(self._show_progress)
-        self.task.progress.connect(self._advance)
+        self.progress.busy.connect(lambda busy: self._say("Estimating…") if busy else None)
         self.task.result.connect(self._take)
         self.task.failed.connect(self._refuse)
         self.choices.changed.connect(self._ask)
@@ -76,8 +69,6 @@ class EstimatePage(QWidget):
     def begin(self, strategy: str) -> None:
         """The next answer will put `strategy` first, or the best if it is ""."""
         self._strategy, self._label, self._origin = strategy, "", self._origin_now
-        if strategy == SELECTION:
-            self._asked = replace(self._asked, measure=ODDS_RATIO)
         self.wait()
 
     def wait(self) -> None:
@@ -85,75 +76,50 @@ class EstimatePage(QWidget):
         self._say("Estimating…")
 
     def refresh(self, view: str) -> None:
-        graph, data = self._editor.subject.graph, self._editor.project.data
-        assert data is not None
-        about = graph.exposure, graph.outcome, data.version, data.matches
-        if about != self._about:  # The levels that were chosen may be gone.
-            measure = ODDS_RATIO if self._strategy == SELECTION else DIFFERENCE
-            self._about, self._asked = about, Contrast(measure=measure)
-        self._view = view
-        self.stop()
+        self._view, project = view, self._editor.project
+        asked, graph = project.contrast, self._editor.subject.graph
+        if self._strategy == SELECTION:
+            asked = replace(asked.about(graph.exposure, graph.outcome), measure=ODDS_RATIO)
         self._answer.setEnabled(False)
-        self._advance("Starting", 0)
-        self.task.start(work.estimates, graph, data, self._editor.project.effect, self._asked, view)
-        self._quiet.start()
+        self.task.start(estimate_work.estimates, graph, project.data, project.effect, asked, view)
 
     def stop(self) -> None:
         self.task.cancel()
-        self._rest()
 
     def _ask(self, asked: Contrast) -> None:
-        self._asked = asked
-        self.refresh(self._view)
+        if self._strategy == SELECTION and asked.measure != ODDS_RATIO:
+            self._strategy = ""
+        self._editor.update("Choose what to estimate", contrast=asked)
 
-    def _restart(self) -> None:
-        """The one link cancels work that is running, and starts work that was cancelled."""
-        if not self.task.running:
-            self.refresh(self._view)
-            return
+    def _cancel(self) -> None:
+        by_keyboard = self.progress.cancel.hasFocus()
         self.stop()
         self._say("The estimate was cancelled.")
-        self._again.say("Estimate again")
         self._again.show()
-
-    def _rest(self) -> None:
-        self._quiet.stop()
-        self._doing.setText("")
-        self.bar.hide()
-        self._again.hide()
-
-    def _show_progress(self) -> None:
-        self._say("Estimating…")
-        self._again.say("Cancel")
-        self.bar.show()
-        self._again.show()
-
-    def _advance(self, stage: str, done: float) -> None:
-        self._doing.setText(f"{stage}…" if self.bar.isVisible() else "")
-        self.bar.advance(done)
+        if by_keyboard:
+            self._again.setFocus()
 
     def _say(self, headline: str, detail: str = "", tone: str = "") -> None:
         self.found = self.chosen = None
         self.banner.say(headline, detail, tone)
         self._match.hide()
+        self._again.hide()
         self._answer.hide()
 
     def _offer_matching(self, failed: bool) -> None:
-        graph, data = self._editor.subject.graph, self._editor.project.data
-        self._match.setVisible(bool(failed and data and match(data, graph).without_data))
+        lacking = failed and self._editor.project.lacking(self._editor.subject.graph)
+        self._match.setVisible(bool(lacking))
 
     def _show_matching(self) -> None:
         window_of(self).action["show_matching"].trigger()
 
     def _refuse(self, error: DagscopeError) -> None:
-        self._rest()
         self.choices.hide()
-        self._asked = Contrast()
         self._say("There is no estimate.", str(error), "warning")
         self._offer_matching(failed=True)
 
     def _take(self, found: EffectEstimate) -> None:
-        self._rest()
+        self._again.hide()
         self.found, graph = found, self._editor.subject.graph
         self.choices.offer(found, sorted(graph.exposure), sorted(graph.outcome))
         self._answer.setEnabled(True)
@@ -175,7 +141,7 @@ class EstimatePage(QWidget):
             tone = "warning" if found.doubt or chosen.concerns else ""
             self.banner.say(chosen.sentence, detail, tone)
         elif found.best:
-            refusal = dict(reversed(found.refusals))[self._strategy]
+            refusal = found.why_not[self._strategy]
             self.banner.say("These data cannot give the effect in this way.", refusal, "warning")
         else:
             self.banner.say(found.sentence, found.reason, "warning" * (found.estimate is None))
@@ -186,7 +152,7 @@ class EstimatePage(QWidget):
         self._stage.pin(chosen.plan.witness if chosen else found.witness)
         acts = [partial(self._choose, e.source) if e.source else None for e in found.entries]
         self.forest.plot(side_by_side(found, chosen), lambda number: acts[number])
-        self._plot.title.setText("Possible effects" if found.possible else "Side by side")
+        self._plot.title.setText("Possible effects" if found.possible else "Estimates compared")
         self._plot.setVisible(bool(acts))
         clear(self._cards)
         if chosen:
