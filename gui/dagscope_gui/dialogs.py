@@ -2,10 +2,12 @@
 
 import sys
 import traceback
+from collections.abc import Sequence
+from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 _Answer = QMessageBox.StandardButton
 
@@ -21,6 +23,24 @@ def ask(parent: QWidget, question: str, answers: _Answer = _Answer.Yes | _Answer
     box = _box(parent, QMessageBox.Icon.Question, question)
     box.setStandardButtons(answers)
     return _Answer(box.exec())
+
+
+def choose_target(
+    parent: QWidget, title: str, proposed: Path, kind: str, suffixes: Sequence[str]
+) -> Path | None:
+    """Ask where to save. A name with another ending, such as "draft.v2", gets the first suffix."""
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    dialog = QFileDialog(parent, title, str(proposed.parent), f"{kind} ({patterns})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffixes[0])
+    dialog.selectFile(proposed.name)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if chosen is None or chosen.name.lower().endswith(tuple(suffixes)):
+        return chosen
+    path = Path(f"{chosen}{suffixes[0]}")  # The dialog has not asked about this one.
+    free = not path.exists() or ask(parent, f"{path.name} exists. Replace it?") == _Answer.Yes
+    return path if free else None
 
 
 def show_problem(parent: QWidget, headline: str, cause: str) -> None:

@@ -11,10 +11,8 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
-    QMessageBox,
     QSpinBox,
     QStackedWidget,
     QWidget,
@@ -28,7 +26,7 @@ from dagscope.formats.exporting import Export
 from dagscope.formats.graph_files import DPI, DPI_RANGE
 from dagscope.queries.views import VIEWS
 from dagscope_gui import export_jobs
-from dagscope_gui.dialogs import ask
+from dagscope_gui.dialogs import choose_target
 from dagscope_gui.document.stage import DRAWN, FOUND
 from dagscope_gui.export_jobs import Clip, Preview
 from dagscope_gui.export_views import highlights, put_on_clipboard, request
@@ -221,20 +219,11 @@ class ExportDialog(QDialog):
 
     def _save(self) -> None:
         chosen, view = FORMATS[self.format.currentData()], self.view.currentData()
-        files, patterns = self._document.files, " ".join(f"*{each}" for each in chosen.suffixes)
-        folder = str(self._last.get("folder", files.folder))
-        dialog = QFileDialog(self, "Export", folder, f"{chosen.title} ({patterns})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(files.title + f"-{view}" * (view != DRAWN) + chosen.suffixes[0])
-        if not dialog.exec():
-            return
-        path = Path(dialog.selectedFiles()[0])
-        if path.suffix.lower() not in chosen.suffixes:
-            path = path.with_name(path.name + chosen.suffixes[0])
-            question = f"{path.name} exists. Replace it?"  # The file dialog has not asked.
-            if path.exists() and ask(self, question) != QMessageBox.StandardButton.Yes:
-                return
-        self._start(export_jobs.save, path, self.dpi.value())
+        files = self._document.files
+        name = files.title + f"-{view}" * (view != DRAWN) + chosen.suffixes[0]
+        proposed = Path(str(self._last.get("folder", files.folder)), name)
+        if path := choose_target(self, "Export", proposed, chosen.title, chosen.suffixes):
+            self._start(export_jobs.save, path, self.dpi.value())
 
     def _start(self, job: Callable[..., Clip | Path], *args: object) -> None:
         self._allow(False)

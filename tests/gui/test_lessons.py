@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -6,11 +7,17 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from dagscope.data.bundled import kidney_stones
+from dagscope.drawing.layout import placed
+from dagscope.formats.dagitty import parse_drawing
+from dagscope.formats.project import Project
 from dagscope.formats.project_file import read_project
 from dagscope.graph.edge import Edge
+from dagscope.lessons.lesson_file import read_lesson
 from dagscope_gui.commands.learn import LESSONS
 from dagscope_gui.lessons.gallery import Gallery
 from dagscope_resources import resource
+from driver import answer, wait_until
 from learning import Learner
 
 TITLES = {name: title for lessons in LESSONS.values() for name, title in lessons.items()}
@@ -181,14 +188,71 @@ def test_words_typed_before_the_first_step_go_to_it_and_not_to_the_graph(user):
     teacher.click("X")
     before = teacher.window.editor.project
     recorder = teacher.command("record").player
-    QTest.mouseClick(recorder.title, Qt.MouseButton.LeftButton)
+    QTest.mouseClick(recorder.steps.title, Qt.MouseButton.LeftButton)
     teacher.type("one cause\tsee")
     assert teacher.window.editor.project is before
     teacher.push("Add this state as a step").push("Add this state as a step")
-    words = [(each.title, each.text) for each in recorder.snapshots]
+    words = [(each.words.title, each.words.text) for each in recorder.steps.snapshots]
     assert words == [("one cause", "see"), ("", "")]
     assert "words of step 2" in recorder.bar.words.text()
     recorder.leave()
+
+
+def test_a_lesson_in_the_making_outlives_a_crash(user, desk):
+    teacher = Learner(user(Project(placed(parse_drawing("X -> Y")), kidney_stones())).window)
+    teacher.command("record").push("Add this state as a step")
+    teacher.type("Stones\tThere are {rows(")
+    teacher.view("ADMG").push("Add this state as a step")
+    teacher.type("Last")
+    home = teacher.window.files.recovery.folder.parent
+    wait_until(lambda: any("Last" in each.read_text() for each in home.glob("*/draft.lesson")))
+    (folder,) = (each.parent for each in home.glob("*/draft.lesson"))
+    shutil.copytree(folder, home / "left by a crash")
+    desk.start([])
+    again = Learner.of(desk.windows[-1])
+    assert desk.windows == [teacher.window, again.window] and "unsaved lesson" in again.card
+    steps = again.player.steps.snapshots
+    assert [(each.words.title, each.words.text) for each in steps] == [
+        ("Stones", "There are {rows("),
+        ("Last", ""),
+    ]
+    assert again.shown.kind == "admg" and again.editor.project.data.rows == 700
+    for maker in (teacher, again):
+        answer(QMessageBox.StandardButton.Yes)
+        maker.push("Close")
+    assert not list(home.glob("*/draft.lesson"))
+
+
+def test_closing_while_presenting_asks_about_the_lesson_behind(user):
+    teacher = Learner(user("dag { X -> Y }").window)
+    maker = teacher.command("record").push("Add this state as a step").player
+    teacher.present()
+    answer(QMessageBox.StandardButton.No)
+    assert not teacher.window.close()
+    teacher.activate().key("Esc")
+    assert teacher.settle().player is maker
+    maker.leave()
+
+
+def test_a_saved_lesson_can_be_changed(user, tmp_path):
+    path, mine = tmp_path / "Mine.lesson", user()
+    shutil.copy(resource("lessons/confounding.lesson"), path)
+    before = read_lesson(path)
+    mine.window.open(path)
+    teacher = Learner.of(mine.settle().window).push("Next").push("Edit")
+    steps = teacher.player.steps
+    assert steps.title.text() == before.steps[1].title
+    teacher.push("Up")
+    steps.title.setFocus()
+    teacher.type("Now ")
+    teacher.push("Down").player.save_to(path)
+    teacher.settle().push("Up")
+    teacher.push("Save lesson").press("Play it")
+    learner = Learner.of(teacher.window.desk.windows[-1])
+    assert f"Now {before.steps[1].title}" in learner.strip and before.title in learner.strip
+    assert learner.solve() and "✓" in learner.strip
+    assert learner.push("Edit").player.file == path  # The maker that has it comes to the front.
+    assert teacher.window.close()
 
 
 def test_the_file_menu_finds_a_lesson_of_ones_own(user, tmp_path, monkeypatch):

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dagscope.drawing.drawing import Drawing
-from dagscope.lessons.lesson_file import read_lesson
-from dagscope.lessons.scenes import redrawn
 
 
 class Cover(NamedTuple):
@@ -17,6 +15,9 @@ class Cover(NamedTuple):
 
 def covers(paths: Sequence[Path]) -> Iterator[Cover]:
     """The drawing is that of the step marked `cover`, or else the first."""
+    from dagscope.lessons.lesson_file import read_lesson  # The window imports only `Cover`.
+    from dagscope.lessons.scenes import redrawn
+
     for path in paths:
         lesson, drawing = read_lesson(path), Drawing()
         last = next((n for n, step in enumerate(lesson.steps) if step.cover), 0)

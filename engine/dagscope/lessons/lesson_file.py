@@ -21,13 +21,16 @@ MAX_STEPS = 200
 _KEYS = [key for part in (Contents, Step, Data) for key in part.__struct_fields__]
 
 
-def read_lesson(path: PathLike) -> Lesson:
-    """Raises `FileError`, which names the step and the key at fault."""
+def read_lesson(path: PathLike, draft: bool = False) -> Lesson:
+    """Raises `FileError`, which names the step and the key at fault.
+
+    The words and exercises of a `draft` may be half written.
+    """
     file = Path(path)
-    return parse_lesson(decode(read_bytes(file), file.name), file.resolve().parent)
+    return parse_lesson(decode(read_bytes(file), file.name), file.resolve().parent, draft)
 
 
-def parse_lesson(text: str, folder: Path | None = None) -> Lesson:
+def parse_lesson(text: str, folder: Path | None = None, draft: bool = False) -> Lesson:
     with blaming("This is no lesson"):
         contents = msgspec.convert(tomllib.loads(text), Contents)
         if not contents.step:
@@ -37,7 +40,8 @@ def parse_lesson(text: str, folder: Path | None = None) -> Lesson:
     steps = []
     for number, table in enumerate(contents.step, 1):
         with blaming(f"Step {number}"):
-            steps.append(_checked(msgspec.convert(table, Step)))
+            step = msgspec.convert(table, Step)
+            steps.append(step if draft else _checked(step))
     return Lesson(contents.title, tuple(steps), contents.summary, folder)
 
 

@@ -8,15 +8,14 @@ from itertools import chain, combinations, islice
 from dagscope.errors import DagscopeError, FileError
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Statement, Witness
-from dagscope.graph.graph import ROLES, as_names
+from dagscope.graph.graph import ROLES
 from dagscope.lessons.evaluation import Span, Text, evaluate, filled, judged, plain
 from dagscope.lessons.expressions import parse
 from dagscope.lessons.lesson import OTHERWISE, Lesson, Scene, Step
 from dagscope.lessons.lesson_file import blaming
-from dagscope.lessons.scenes import set_up
+from dagscope.lessons.scenes import passed_on, set_up
 from dagscope.lessons.values import State
 from dagscope.lessons.values.graphs import checked_view
-from dagscope.models.scenario import Scenario
 from dagscope.queries.separation_question import Question
 
 MOST_TRIED = 4096  # Sets of variables, in search of the answer to a clicking exercise.
@@ -25,7 +24,7 @@ MOST_TRIED = 4096  # Sets of variables, in search of the answer to a clicking ex
 @dataclass(frozen=True)
 class Shown:
     state: State
-    text: Text
+    text: Text = ()
     tab: str = "none"
     drawer: str = "none"
     sign: tuple[str, ...] = ()
@@ -53,15 +52,24 @@ class Ready:
 
 def prepare(lesson: Lesson, number: int) -> Ready:
     """Work out step `number`, from 0. Raises `FileError`, which names the step at fault."""
-    for earlier in range(number):  # In order, so that the cache spares any deep recursion.
-        _projects(lesson, earlier)
-    step, (first, last) = lesson.steps[number], _projects(lesson, number)
+    step, (first, last) = lesson.steps[number], arranged(lesson, number)
     with blaming(f"Step {number + 1}"):
-        shown = _shown(step, Shown(State(first), ()), first)
+        shown = _told(step, first)
         shown = replace(shown, state=replace(shown.state, clicked=clicked(step, shown.state)))
         ready = Ready(step, shown, filled(step.ask, shown.state), _choices(step, shown.state))
         filled(step.watch, shown.state)  # A slip of the author's shows now, not as the learner's.
         return _with_answer(ready, last) if step.hides_answer else ready
+
+
+def arranged(lesson: Lesson, number: int) -> tuple[Shown, Shown]:
+    """Return what the step shows before and after its answer, without its words."""
+    done = _arranged_so_far(lesson)
+    for step in lesson.steps[len(done) : number + 1]:
+        before = Shown(State(passed_on(done[-1][1].state.project) if done else Project()))
+        with blaming(f"Step {len(done) + 1}"):
+            first = _after(step, before, lesson)
+            done.append((first, _after(step.then, first, lesson) if step.then else first))
+    return done[number]
 
 
 def prepare_all(lesson: Lesson) -> Iterator[Ready]:
@@ -105,23 +113,24 @@ def clicked(step: Step, state: State) -> tuple[str, ...]:
     """Return what * stands for."""
     if step.click in ROLES:
         return tuple(sorted(state.project.drawing.graph.roles[step.click]))
-    return state.question.given if step.click == "given" and state.question else state.clicked
+    question = state.project.separation
+    return question.given if step.click == "given" and question else state.clicked
 
 
 def with_clicked(step: Step, state: State, names: tuple[str, ...]) -> State:
     """Raises `DagscopeError` if one of them cannot take the part."""
-    project, question = state.project, state.question
+    project, question = state.project, state.project.separation
     graph = project.drawing.graph
     if step.click in ROLES:
         drawing = project.drawing.with_graph(graph.replace(**{step.click: names}))
         project = replace(project, drawing=drawing)
     elif step.click == "given" and question:
-        question = question._replace(given=names)
-    return replace(state, project=project, question=question, clicked=names)
+        project = replace(project, separation=question._replace(given=names))
+    return replace(state, project=project, clicked=names)
 
 
 def why_not_clickable(step: Step, state: State, name: str) -> str:
-    graph, question = state.project.drawing.graph, state.question or Question()
+    graph, question = state.project.drawing.graph, state.project.separation or Question()
     if name not in graph.index:
         return f"{name} is not in the drawing."
     if name in (*question.x, *question.y, *graph.exposure, *graph.outcome):
@@ -134,36 +143,25 @@ def why_not_clickable(step: Step, state: State, name: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _built(lesson: Lesson) -> dict[int, tuple[Project, Project]]:
-    return {}
+def _arranged_so_far(lesson: Lesson) -> list[tuple[Shown, Shown]]:
+    return []
 
 
-def _projects(lesson: Lesson, number: int) -> tuple[Project, Project]:
-    """Return the step's project before and after its answer."""
-    built, step = _built(lesson), lesson.steps[number]
-    if number not in built:
-        before = replace(built[number - 1][1], scenario=Scenario()) if number else Project()
-        with blaming(f"Step {number + 1}"):
-            first = set_up(step, before, lesson.folder)
-            built[number] = first, set_up(step.then, first, lesson.folder) if step.then else first
-    return built[number]
-
-
-def _shown(scene: Scene, before: Shown, project: Project) -> Shown:
-    state = replace(before.state, project=project)
+def _after(scene: Scene, before: Shown, lesson: Lesson) -> Shown:
+    project, views = set_up(scene, before.state.project, lesson.folder), before.state.views
     if scene.view is not None:
-        views = [scene.view] if isinstance(scene.view, str) else scene.view
+        views = (scene.view,) if isinstance(scene.view, str) else scene.view
         if len(views) not in (1, 2):
             raise FileError("`view` is one view, or two to show side by side.")
-        state = replace(state, views=tuple(map(checked_view, views)))
-    if scene.separate is not None:
-        graph = (project.found if "found" in state.views else None) or project.drawing
-        sides = (graph.graph.require(as_names(side)) for side in scene.separate)
-        state = replace(state, question=Question(*sides))
-    reason = evaluate(parse(scene.light), state).reason if scene.light else None
+    state = State(project, tuple(map(checked_view, views)))
     tab = "Discover/Signs" if scene.sign else scene.tab or before.tab
-    lit, text = reason.witness if reason else Witness(), filled(scene.text, state)
-    return Shown(state, text, tab, scene.drawer or before.drawer, scene.sign or before.sign, lit)
+    return Shown(state, (), tab, scene.drawer or before.drawer, scene.sign or before.sign)
+
+
+def _told(scene: Scene, shown: Shown) -> Shown:
+    reason = evaluate(parse(scene.light), shown.state).reason if scene.light else None
+    lit = reason.witness if reason else Witness()
+    return replace(shown, text=filled(scene.text, shown.state), lit=lit)
 
 
 def _choices(step: Step, state: State) -> tuple[Choice, ...]:
@@ -180,14 +178,13 @@ def _choices(step: Step, state: State) -> tuple[Choice, ...]:
     return choices
 
 
-def _with_answer(ready: Ready, project: Project) -> Ready:
-    step, state = ready.step, replace(ready.first.state, project=project)
+def _with_answer(ready: Ready, last: Shown) -> Ready:
+    step, state = ready.step, replace(last.state, clicked=ready.first.state.clicked)
     solution = _solution(step, state) if step.click else None
     impossible = step.click and solution is None
     if impossible and not step.may_be_impossible:
         raise FileError("no set of variables reaches the goal.")
-    state = solution or state
-    answer = _shown(step.then or Scene(), replace(ready.first, state=state), state.project)
+    answer = _told(step.then or Scene(), replace(last, state=solution or state))
     reason = next((choice.reason for choice in ready.choices if choice.right), Statement(""))
     if step.goal:
         reached, reason = judge(step, answer.state)

@@ -1,94 +1,160 @@
-"""A teacher's own sequence of states, saved as a lesson."""
+"""A lesson as its maker sees it: whole states of the window, which can be put in any order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
-from typing import Any, cast
-from uuid import uuid4
+from typing import Any
+
+import msgspec
 
 from dagscope.errors import FileError
 from dagscope.files import replacing
 from dagscope.formats.dagitty import format_drawing
 from dagscope.formats.project import Project
-from dagscope.formats.project_file import write_project
+from dagscope.formats.project_file import manifest_of, write_project
 from dagscope.lessons.lesson import Lesson, Scene, Step
-from dagscope.lessons.lesson_file import parse_lesson, written
-from dagscope.lessons.playing import prepare
+from dagscope.lessons.lesson_file import parse_lesson, read_lesson, written
+from dagscope.lessons.playing import Shown, arranged, prepare_all
+from dagscope.lessons.scenes import passed_on
 from dagscope.lessons.values import State
 from dagscope.models.scenario import Scenario
 
-_IN_THE_STEP = ("drawing", "scenario", "effect")  # The rest of a project needs a file of its own.
+_IN_THE_STEP = ("drawing", "effect", "scenario", "separation")  # The rest needs a project file.
+_WORDS = {"text", "light"} | {*Step.__struct_fields__} - {*Scene.__struct_fields__, "then"}
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """With a question to `ask`, the tab and any derived view are its hidden answer."""
+    """A step. `shown` includes its answer, and `words` has its texts and any exercise.
 
-    state: State
-    tab: str = "none"
-    drawer: str = "none"
+    `opening` is what a lesson file has it show before the answer, if that is not the usual.
+    """
+
+    shown: Shown
+    words: Step = field(default_factory=Step)
+    opening: Shown | None = None
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Without a `title`, the lesson is called after its file."""
+
+    snapshots: tuple[Snapshot, ...] = ()
     title: str = ""
-    text: str = ""
-    ask: str = ""
+    summary: str = ""
 
 
-def save_snapshots(snapshots: Sequence[Snapshot], path: Path) -> Lesson:
+def save_recording(recording: Recording, path: Path, draft: bool = False) -> None:
     """Write the lesson, and beside it a folder for any data, models and searches.
 
-    Raises `FileError` if it would not play. A lesson that was there then stays as it was.
+    Raises `FileError` if it would not play, unless it is a `draft`. A lesson that was there then
+    stays as it was.
     """
-    folder, steps, files = path.resolve().parent, [], []
-    before, batch = Project(), uuid4().hex[:6]
+    writer = _Writer(path.resolve())
     try:
-        for number, snapshot in enumerate(snapshots, 1):
-            project, name = snapshot.state.project, None
-            if _needs_a_file(project, before):
-                name = f"{path.stem} files/step {number} {batch}.dagscope"
-                (folder / name).parent.mkdir(exist_ok=True)
-                files.append(folder / name)
-                write_project(project, folder / name)
-            steps.append(_step(snapshot, before, name))
-            before = project
-        text = written(Lesson(path.stem, tuple(steps)))
-        lesson = parse_lesson(text, folder)
-        for number in range(len(steps)):
-            prepare(lesson, number)
+        title, steps = recording.title or path.stem, writer.steps(recording)
+        text = written(Lesson(title, steps, recording.summary))
+        if not draft:
+            list(prepare_all(parse_lesson(text, writer.folder.parent)))
         with replacing(path) as stream:
-            stream.write(text.encode())
+            stream.write(text.encode(errors="replace"))
     except (OSError, FileError) as error:
-        for file in files:
+        for file in writer.new_files:
             file.unlink(missing_ok=True)
         raise FileError(getattr(error, "strerror", None) or str(error)) from error
-    return lesson
 
 
-def _needs_a_file(project: Project, before: Project) -> bool:
-    now, then = vars(project), vars(before)
-    return any(
-        now[key] is not then[key] and now[key] != then[key] for key in now.keys() - _IN_THE_STEP
-    )
+def read_recording(path: Path) -> Recording:
+    """Open any lesson file to change it, even one whose words are at fault."""
+    lesson, snapshots, before = read_lesson(path, draft=True), [], Project()
+    for number, step in enumerate(lesson.steps):
+        first, last = arranged(lesson, number)
+        answer = step.then and Scene(text=step.then.text, light=step.then.light)
+        words = Step(then=answer, **{key: getattr(step, key) for key in _WORDS})
+        usual = _opening(Snapshot(last, words), before)
+        snapshots.append(Snapshot(last, words, None if _alike(first, usual) else first))
+        before = last.state.project
+    title = "" if lesson.title == path.stem else lesson.title
+    return Recording(tuple(snapshots), title, lesson.summary)
 
 
-def _step(snapshot: Snapshot, before: Project, file: str | None) -> Step:
-    state = snapshot.state
-    project, scenario = state.project, state.project.scenario
-    scenario = scenario.within(project.model) if project.model else Scenario()
-    redrawn = project.drawing != before.drawing and not file
-    shows: dict[str, Any] = {
-        "view": None if state.views == ("drawn",) else state.views,
-        "tab": None if snapshot.tab == "none" else snapshot.tab,
+def _opening(snapshot: Snapshot, before: Project) -> Shown:
+    """A question hides the tab and views. Belief bars stay, with the step before's evidence."""
+    shown, project = snapshot.shown, snapshot.shown.state.project
+    if snapshot.opening or not (snapshot.words.ask or snapshot.words.then):
+        return snapshot.opening or shown
+    if shown.tab.startswith("Model") and project.model:
+        state = State(replace(project, scenario=before.scenario.within(project.model)))
+        return Shown(state, tab="Model", drawer=shown.drawer)
+    return Shown(State(project), drawer=shown.drawer)
+
+
+def _alike(one: Shown, other: Shown) -> bool:
+    project = one.state.project
+    same_else = one == replace(other, state=replace(other.state, project=project))
+    return same_else and vars(project) == vars(other.state.project)
+
+
+class _Writer:
+    """Turns whole states into the changes from one to the next, and files what needs a file."""
+
+    def __init__(self, path: Path) -> None:
+        self.folder = path.with_name(f"{path.stem} files")
+        self.new_files: list[Path] = []
+
+    def steps(self, recording: Recording) -> tuple[Step, ...]:
+        steps, before = [], Project()
+        for snapshot in recording.snapshots:
+            first, words = _opening(snapshot, before), snapshot.words
+            start = self._changes(Shown(State(passed_on(before))), first)
+            answer = self._changes(first, snapshot.shown)
+            then = msgspec.structs.replace(words.then or Scene(), **answer)
+            steps.append(
+                msgspec.structs.replace(words, then=None if then == Scene() else then, **start)
+            )
+            before = snapshot.shown.state.project
+        return tuple(steps)
+
+    def _changes(self, before: Shown, after: Shown) -> dict[str, Any]:
+        old, new, keys = before.state.project, after.state.project, dict[str, Any]()
+        if _filed(old) != _filed(new):
+            keeps_data = new.data is not None and new.data is old.data
+            old = passed_on(replace(new, data=None) if keeps_data else new)
+            keys = {"project": self._file(old), "data": keeps_data or None}
+        if new.drawing != old.drawing:
+            keys["graph"] = format_drawing(new.drawing)
+        was, now = _settings(before, old), _settings(after, new)
+        return keys | {key: value for key, value in now.items() if value != was[key]}
+
+    def _file(self, project: Project) -> str:
+        """It is named by its content, so that saving again writes only what is new."""
+        digest = sha256(manifest_of(project))
+        if project.data is not None:
+            from dagscope.data.storage import dump_choices
+
+            digest.update(dump_choices(project.data))
+        file = self.folder / f"{digest.hexdigest()[:16]}.dagscope"
+        if not file.exists():
+            self.folder.mkdir(exist_ok=True)
+            self.new_files.append(file)
+            write_project(project, file)
+        return f"{self.folder.name}/{file.name}"
+
+
+def _filed(project: Project) -> dict[str, object]:
+    return {key: value for key, value in vars(project).items() if key not in _IN_THE_STEP}
+
+
+def _settings(shown: Shown, project: Project) -> dict[str, object]:
+    scenario = project.scenario.within(project.model) if project.model else Scenario()
+    return {
+        "effect": project.effect,
+        "observe": dict(scenario.observed),
+        "do": dict(scenario.do),
+        "population": scenario.population,
+        "separate": project.separation,
+        "view": shown.state.views,
+        "tab": shown.tab,
+        "sign": shown.sign,
+        "drawer": shown.drawer,
     }
-    return Step(
-        title=snapshot.title,
-        text=snapshot.text,
-        ask=snapshot.ask,
-        project=file,
-        graph=format_drawing(project.drawing) if redrawn else None,
-        effect=None if project.effect == before.effect else project.effect,
-        observe=dict(scenario.observed) or None,
-        do=dict(scenario.do) or None,
-        population=scenario.population or None,
-        separate=state.question and (state.question.x, state.question.y, state.question.given),
-        drawer=None if snapshot.drawer == "none" else cast(Any, snapshot.drawer),
-        **({"then": Scene(**shows)} if snapshot.ask else shows),
-    )

@@ -11,11 +11,12 @@ from dagscope.errors import FileError
 from dagscope.formats.dagitty import parse_drawing
 from dagscope.formats.project import Project
 from dagscope.graph.graph import ROLES, as_names
-from dagscope.lessons.lesson import Data, Scene
+from dagscope.lessons.lesson import Data, Names, Scene
 from dagscope.lessons.values.graphs import dagitty_text
 from dagscope.models.mechanisms import Equation, Shift
 from dagscope.models.model import BayesianNetwork, MarkovField, Model
 from dagscope.models.scenario import Scenario
+from dagscope.queries.separation_question import Question
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -25,7 +26,8 @@ def set_up(scene: Scene, project: Project, folder: Path | None) -> Project:
     if scene.project is not None:
         from dagscope.formats.project_file import read_project
 
-        project = read_project(_beside(folder, scene.project))
+        read = read_project(_beside(folder, scene.project))
+        project = replace(read, data=project.data) if scene.data is True else read
     project = replace(project, drawing=redrawn(scene, project.drawing))
     if scene.effect is not None:
         project = replace(project, effect=scene.effect)
@@ -35,7 +37,16 @@ def set_up(scene: Scene, project: Project, folder: Path | None) -> Project:
     if scene.data is not None and scene.data is not True:
         data = _data(scene.data, project, folder) if scene.data else None
         project = replace(project, data=data, runs=(), shown_run=None, found=None)
-    return project if scene.search is None else _searched(project, scene.search)
+    if scene.search is not None:
+        project = _searched(project, scene.search)
+    if scene.separate is not None:
+        project = replace(project, separation=_question(scene.separate, project))
+    return project
+
+
+def passed_on(project: Project) -> Project:
+    """Return what the next step starts from: all but what lasts for one step."""
+    return replace(project, scenario=Scenario(), separation=None)
 
 
 def redrawn(scene: Scene, before: Drawing) -> Drawing:
@@ -55,6 +66,13 @@ def redrawn(scene: Scene, before: Drawing) -> Drawing:
     at = {name: Point(*place) for name, place in scene.at.items()}
     positions = {**before.positions, **drawing.positions, **at}
     return placed(replace(drawing, positions=positions).with_graph(graph))
+
+
+def _question(sides: tuple[Names, Names, Names], project: Project) -> Question:
+    question, drawing = Question(*map(as_names, sides)), project.drawing
+    drawn = question.places.keys() <= drawing.graph.index.keys()
+    graph = (drawing if drawn else project.found or drawing).graph
+    return Question(*map(graph.require, question))
 
 
 def _model(scene: Scene, project: Project) -> Model | None:

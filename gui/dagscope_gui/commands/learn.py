@@ -1,10 +1,12 @@
 """The Learn menu. It names the lessons itself, so that none is read at the start."""
 
 from collections.abc import Callable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from dagscope_gui.commands.command import Command
+from dagscope_resources import resource
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
@@ -50,6 +52,10 @@ PRACTICE = {
     "adjustment": "What should you adjust for?",
     "projection": "What is left when causes are hidden?",
 }
+
+
+def bundled(name: str) -> Path:
+    return resource(f"lessons/{name}.lesson")
 
 
 def _later(name: str, *args: object) -> Callable[["Window"], object]:

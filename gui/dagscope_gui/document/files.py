@@ -5,11 +5,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
-from dagscope_gui.dialogs import ask, show_problem
+from dagscope_gui.dialogs import ask, choose_target, show_problem
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.recovery import Recovery
 from dagscope_gui.preferences import Preferences
@@ -81,18 +81,8 @@ class Files(QObject):
                 self.save_as()
 
     def save_as(self) -> None:
-        dialog = QFileDialog(self._window, "Save", self.folder, "DAGscope projects (*.dagscope)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("dagscope")
-        dialog.selectFile(f"{self.title}.dagscope")
-        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        if chosen is None:
-            return
-        # A name such as "draft.v2" keeps its dot, and no graph file is overwritten by a project.
-        path = chosen if chosen.suffix.lower() == ".dagscope" else Path(f"{chosen}.dagscope")
-        question = f"{path.name} exists. Replace it?"
-        if path == chosen or not path.exists() or ask(self._window, question) == _Answer.Yes:
+        proposed, kind = Path(self.folder, f"{self.title}.dagscope"), "DAGscope projects"
+        if path := choose_target(self._window, "Save", proposed, kind, [".dagscope"]):
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
@@ -118,11 +108,15 @@ class Files(QObject):
         project, path, recovery = self._editor.project, self.path, self.recovery
         self._timer.stop()
         job = (lambda: recovery.keep(project, path)) if self.modified else recovery.discard
+        self.keep_safe(job)
+
+    def keep_safe(self, job: Callable[[], None]) -> None:
+        """Write or remove a recovery copy, and tell the user if that fails."""
         self._write(job, self._autosaved)
 
     def may_close(self) -> bool:
         """Ask about unsaved work. If the answer lets the window go, tidy up and return True."""
-        self._wait()
+        self.wait()
         unread = "What you typed in the text has an error, so it cannot be saved. Close anyway?"
         if self._editor.stage.blocked and ask(self._window, unread) != _Answer.Yes:
             return False
@@ -131,11 +125,11 @@ class Files(QObject):
             answer = ask(self._window, question, _Answer.Save | _Answer.Discard | _Answer.Cancel)
             if answer == _Answer.Save:
                 self.save()
-                self._wait()
+                self.wait()
             if self.modified and answer != _Answer.Discard:
                 return False
         self._timer.stop()
-        self._wait()
+        self.wait()
         self.recovery.discard()
         return True
 
@@ -163,7 +157,7 @@ class Files(QObject):
         else:
             done("")
 
-    def _wait(self) -> None:
+    def wait(self) -> None:
         while self.writing:
             QApplication.processEvents(_WAITING)
 

@@ -14,6 +14,8 @@ from dagscope.files import read_bytes, replacing
 from dagscope.formats.project import Project
 from dagscope_gui.preferences import home
 
+WORK, LESSON = "work.dagscope", "draft.lesson"  # What a folder may hold.
+
 
 class Recovery:
     def __init__(self, folder: Path | None = None) -> None:
@@ -22,16 +24,27 @@ class Recovery:
         self._lock.setStaleLockTime(0)  # Stale only when its process is gone.
         self._table = ""  # The origin of the one that is written.
 
+    def claim(self) -> Path:
+        """Return the folder, made and locked."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise FileError(f"Cannot write {self.folder}: {error.strerror}.") from error
+        self._lock.tryLock(0)
+        return self.folder
+
+    def set_aside(self) -> Path:
+        """Move a copy that cannot be read to where no later start finds it."""
+        return self.folder.rename(self.folder.parent.with_name(self.folder.name))
+
     def keep(self, project: Project, path: Path | None) -> None:
         """Write the copy. A table, which may be big, is written only when it is new."""
         from dagscope.formats.project_file import write_project
 
         try:
-            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._lock.tryLock(0)
-            with replacing(self.folder / "origin") as stream:
+            with replacing(self.claim() / "origin") as stream:
                 stream.write(bytes(path or b""))
-            write_project(replace(project, data=None), self.folder / "work.dagscope")
+            write_project(replace(project, data=None), self.folder / WORK)
             if project.data is None:
                 (self.folder / "data.dagscope").unlink(missing_ok=True)
             else:
@@ -49,7 +62,7 @@ class Recovery:
         """Return the work, and the file to which it belongs."""
         from dagscope.formats.project_file import read_project
 
-        project, table = read_project(self.folder / "work.dagscope"), self.folder / "data.dagscope"
+        project, table = read_project(self.folder / WORK), self.folder / "data.dagscope"
         if data := read_project(table).data if table.exists() else None:
             from dagscope.data.storage import with_choices
 
@@ -63,9 +76,9 @@ class Recovery:
         self._lock.unlock()
 
     @staticmethod
-    def abandoned() -> Iterator["Recovery"]:
+    def abandoned(holding: str = WORK) -> Iterator["Recovery"]:
         """Yield the copies that no running DAGscope holds, and take them over."""
-        for work in sorted((home() / "recovery").glob("*/work.dagscope")):
+        for work in sorted((home() / "recovery").glob(f"*/{holding}")):
             recovery = Recovery(work.parent)
             if recovery._lock.tryLock(0):
                 yield recovery

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from dagscope.graph.edge import Statement
+from dagscope.graph.edge import Statement, Witness
 from dagscope.lessons.evaluation import Span, Text
-from dagscope.lessons.playing import Ready
+from dagscope.lessons.playing import Ready, Shown
 from dagscope.lessons.values import State
 
 
@@ -22,6 +22,18 @@ class Attempt:
     @property
     def solved(self) -> bool:
         return self.tone == "good"
+
+    @property
+    def shown(self) -> Shown:
+        return self.ready.answer if self.ready.answer and self.revealed else self.ready.first
+
+    @property
+    def lit(self) -> Witness:
+        """A learner who reached a goal sees the reason for their own solution."""
+        step = self.ready.step
+        told = step.then and step.then.light is not None
+        own = self.solved and self.revealed and step.goal and not told
+        return self.reason.witness if own else self.shown.lit
 
     def score(self, right: bool, reason: Statement) -> None:
         self.tries += 1

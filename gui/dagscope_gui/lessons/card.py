@@ -1,6 +1,7 @@
 """What a step says and asks, in two columns that take the height they need."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -8,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from dagscope.lessons.evaluation import Span, Text, plain
+from dagscope_gui.lessons.attempt import Attempt
 from dagscope_gui.theme import theme
 from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import Flow
@@ -74,8 +76,33 @@ class StepCard(QScrollArea):
         self.setWidget(self._page)
         self.largest = self.type_size = USUAL_TYPE
 
-    def say(self, title: str, text: Text) -> None:
-        self.text.tell((Span(f"{title}\n", "bold"), *text) if title else text)
+    def say_only(self, sentence: str) -> None:
+        self.text.tell((Span(sentence),))
+        self.watch.hide()
+        self.exercise.hide()
+
+    def show_attempt(self, attempt: Attempt, buttons: Sequence[QWidget], brief: bool) -> None:
+        """If it must be `brief`, the verdict on a try takes the place of the question."""
+        ready, title = attempt.ready, attempt.ready.step.title
+        self.text.tell((Span(f"{title}\n", "bold"),) * bool(title) + ready.first.text)
+        self.watch.setVisible(bool(ready.step.watch))
+        ask = tuple(span._replace(look=span.look or "bold") for span in ready.ask)
+        self.ask.tell(() if brief and attempt.revealed and attempt.tone else ask)
+        had_focus = self.buttons.isAncestorOf(self.window().focusWidget() or self)
+        self.buttons.set(*buttons)
+        self.buttons.setVisible(bool(buttons))
+        for button in buttons:
+            button.show()
+        if had_focus and buttons:
+            buttons[0].setFocus()
+        self.exercise.say("", "", attempt.tone)
+        self.answer.tell(attempt.verdict)
+        self.exercise.setVisible(bool(ask or buttons or plain(attempt.verdict)))
+        self.fit()
+
+    def show_watched(self, text: Text) -> None:
+        self.watch.tell(text)
+        self.fit()
 
     def fit(self) -> None:
         """Take the height that the words need. Large type gives way a little before it scrolls."""

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QWidget
 
 from dagscope.drawing.picture import Picture, picture
 from dagscope.lessons.covers import Cover, covers
-from dagscope_gui.commands.learn import LESSONS, PRACTICE
+from dagscope_gui.commands.learn import LESSONS, PRACTICE, bundled
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.lessons.opening import bundled
 from dagscope_gui.painting import paint
 from dagscope_gui.theme import theme
 from dagscope_gui.widgets.blocks import Card

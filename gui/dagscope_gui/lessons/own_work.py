@@ -28,6 +28,12 @@ class OwnWork:
         files = self._window.files
         files.path, files.saved = None, None if project in self._kept.values() else project
 
+    def disown(self) -> None:
+        """The project on show is the lesson's own doing, so it is no unsaved work."""
+        files = self._window.files
+        if files.path is None:
+            files.saved = self._window.editor.project
+
     def hand_over(self, title: str) -> None:
         """Open each in a window of its own, as unsaved work."""
         kept, self._kept = self._kept, {}

@@ -46,9 +46,9 @@ class Presenter(QObject):
         window.presenter = self
         window.hide_welcome()
         # A lesson in the making waits behind the lectern.
-        self._waiting = None if isinstance(window.guide, Player) else window.guide
-        if self._waiting:
-            self._waiting.hide()
+        self.waiting = None if isinstance(window.guide, Player) else window.guide
+        if self.waiting:
+            self.waiting.hide()
         if not isinstance(window.guide, Player):
             Lectern(window, self)
         self._keys = [
@@ -84,7 +84,7 @@ class Presenter(QObject):
             key.deleteLater()
         if isinstance(window.guide, Lectern):
             window.guide.leave()
-            window.guide = self._waiting
+            window.guide = self.waiting
         window.whole.setStyleSheet("")
         window.side.setMinimumWidth(least)
         window.board.enlarge(1, 0)
@@ -140,6 +140,7 @@ class Lectern(Guide):
     def __init__(self, window: "Window", presenter: Presenter) -> None:
         super().__init__(window)
         self.setAccessibleName("Presenting")
+        self._waiting = presenter.waiting
         self._start = self.editor.project, showing.views_of(window)
         self._answers = Button("Hide answers", self.toggle_answer)
         links = (
@@ -176,6 +177,13 @@ class Lectern(Guide):
         self.stage.say(None)
         self.stage.select(Selection())
         showing.show_views(self.host, views)
+
+    def may_leave(self) -> bool:
+        return self._waiting is None or self._waiting.may_leave()
+
+    def hand_over(self) -> None:
+        if self._waiting and self.host.presenter:  # Else only the presenting has ended.
+            self._waiting.hand_over()
 
     def _turn(self, by: int) -> None:
         board = self.host.board

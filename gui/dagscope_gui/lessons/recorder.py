@@ -1,31 +1,28 @@
 """Making a lesson: a teacher arranges the window, and adds each state as a step."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import (
-    QFileDialog,
-    QGridLayout,
-    QLineEdit,
-    QListWidget,
-    QMessageBox,
-    QPlainTextEdit,
-)
+from PySide6.QtWidgets import QMessageBox
 
 from dagscope.errors import DagscopeError
 from dagscope.lessons.lesson import SUFFIX
 from dagscope.lessons.lesson_file import MAX_STEPS
-from dagscope.lessons.recording import Snapshot, save_snapshots
-from dagscope.lessons.values import State
-from dagscope_gui.canvas.view_bar import TITLES
-from dagscope_gui.dialogs import ask, show_problem
+from dagscope.lessons.playing import Shown
+from dagscope.lessons.recording import Recording, Snapshot, read_recording, save_recording
+from dagscope_gui.dialogs import ask, choose_target, show_problem
+from dagscope_gui.document.recovery import LESSON, Recovery
+from dagscope_gui.jobs.task import Task
 from dagscope_gui.lessons import showing
+from dagscope_gui.lessons.draft import Draft
 from dagscope_gui.lessons.guide import Bar, Guide
-from dagscope_gui.lessons.opening import FILES, open_lesson
-from dagscope_gui.widgets.layouts import Flow, column
-from dagscope_gui.widgets.text import Button, Link
+from dagscope_gui.lessons.opening import open_lesson, vacant
+from dagscope_gui.lessons.step_list import StepList
+from dagscope_gui.widgets.layouts import column
+from dagscope_gui.widgets.text import Button, Link, tooltip
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
@@ -38,150 +35,137 @@ def record(window: "Window") -> None:
     Recorder(window)
 
 
+def edit(window: "Window", file: Path, number: int) -> None:
+    """Change a step of a lesson file, in the maker that has it if there is one."""
+    for other in window.desk.windows:
+        if isinstance(other.guide, Recorder) and other.guide.file == file:
+            other.raise_()
+            other.activateWindow()
+            return
+    Recorder(vacant(window, file.stem)).open(file, number)
+
+
 class Recorder(Guide):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.setAccessibleName("Make a lesson")
-        self.snapshots: list[Snapshot] = []
-        self._saved: list[Snapshot] = []
-        self.steps, self.text = QListWidget(), QPlainTextEdit(tabChangesFocus=True)
-        self.title, self.ask = QLineEdit(), QLineEdit()
-        self.steps.setAccessibleName("Steps")
-        for field, name, hint in (
-            (self.title, "Title", "Title of the step"),
-            (self.text, "Text", "What to say. A value in braces is computed: {adjustment(X, Y)}"),
-            (self.ask, "Question", "A question, if any. The tab and views are its hidden answer."),
-        ):
-            field.setAccessibleName(name)
-            field.setPlaceholderText(hint)
-            field.textChanged.connect(self._take_words)
-        self._tools = Flow(
-            Link("Retake", self._retake), Link("Up", lambda: self._move(-1)),
-            Link("Down", lambda: self._move(1)), Link("Remove", self._remove), spacing=14,
-        )  # fmt: skip
+        self.file: Path | None = None
+        self._may_replace = False  # Not unasked, at first: a file that was typed has comments.
+        self._saved = Recording()
+        self._draft = Draft(self, window.files)
+        self.steps = StepList(self._taken, self._show)
+        self.steps.changed.connect(self._follow)
         self._save = Button("Save lesson…", self._choose_file)
+        tabs = Link("Tabs", lambda: window.side.setVisible(window.side.isHidden()))
+        tabs.setToolTip(tooltip("Show or hide the tabs. A step shows them as they are here."))
         add = Button("Add this state as a step", self._add, "primary")
-        self.bar = Bar(_START, Link("Close", self._close), self._save, add)
-        grid = QGridLayout()
-        grid.setContentsMargins(18, 10, 18, 8)
-        grid.setSpacing(6)
-        grid.addWidget(self.steps, 0, 0, 2, 1)
-        grid.addWidget(self._tools, 2, 0)
-        for row, part in enumerate((self.title, self.text, self.ask)):
-            grid.addWidget(part, row, 1)
-        grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(1, 3)
+        self.bar = Bar(_START, Link("Close", self._close), tabs, self._save, add)
         layout = column(self, 0)
-        layout.addLayout(grid)
+        layout.addWidget(self.steps)
         layout.addWidget(self.bar)
         self.setFixedHeight(196)
-        self.steps.currentRowChanged.connect(self._show_words)
-        self._list(-1)
+        self._follow()
+
+    @property
+    def recording(self) -> Recording:
+        return replace(self._saved, snapshots=tuple(self.steps.snapshots))
 
     def may_leave(self) -> bool:
         question = "The lesson that you are making is not saved. Drop it?"
-        unsaved = self.snapshots != self._saved if self.snapshots else any(self._words())
-        return not unsaved or ask(self, question) == QMessageBox.StandardButton.Yes
+        unsaved = self.recording != self._saved if self.steps.snapshots else self.steps.has_words
+        return not unsaved or ask(self.host, question) == QMessageBox.StandardButton.Yes
+
+    def hand_over(self) -> None:
+        self._draft.discard()
+
+    def open(self, path: Path, number: int) -> None:
+        def take(recording: Recording) -> None:
+            self.file, self._saved = path, recording
+            self.steps.fill(recording.snapshots, min(number, len(recording.snapshots) - 1))
+
+        self._work(take, partial(self.host.refuse_file, path), read_recording, path)
+
+    def recover(self, recovery: Recovery) -> None:
+        def take(recording: Recording) -> None:
+            self._draft.recovery, self._saved = recovery, replace(recording, snapshots=())
+            self.steps.fill(recording.snapshots, len(recording.snapshots) - 1)
+            self.stage.notify("DAGscope did not close properly. This is your unsaved lesson.")
+
+        def failed(error: DagscopeError) -> None:
+            rest = f"{error} What is left of it is in {recovery.set_aside()}."
+            show_problem(self.host, "An unsaved lesson could not be brought back.", rest)
+
+        self._work(take, failed, read_recording, recovery.folder / LESSON)
 
     def save_to(self, path: Path) -> None:
-        snapshots = list(self.snapshots)
+        recording, host = self.recording, self.host
 
         def saved(_: object) -> None:
-            self._saved = snapshots
+            self.file, self._saved, self._may_replace = path.resolve(), recording, True
+            self._save.say("Save lesson")
+            projects = [each.shown.state.project for each in recording.snapshots]
+            held = vars(showing.shown_in(host).state.project) in map(vars, projects)
+            if held and host.files.path is None:
+                host.files.saved = self.editor.project  # The lesson holds it.
+                host.files.autosave()
+            self._follow()
+            host.update_actions()
             host.desk.preferences.remember(path)
             self.stage.notify(f"Saved {path.name}.", ("Play it", lambda: open_lesson(host, path)))
 
         def failed(error: DagscopeError) -> None:
             show_problem(host, "The lesson was not saved.", str(error))
 
-        host = self.host
-        host.run(saved, save_snapshots, snapshots, path, failed=failed)
+        self._work(saved, failed, save_recording, recording, path)
+
+    def _work(
+        self,
+        take: Callable[..., None],
+        failed: Callable[[DagscopeError], None],
+        job: Callable[..., object],
+        *args: object,
+    ) -> None:
+        """The strip waits meanwhile, so that no step is added to a lesson that is on its way."""
+        task = Task(self, heavy=True)
+        task.result.connect(take)
+        task.failed.connect(failed)
+        task.changed.connect(lambda: self.setEnabled(not task.running))
+        task.finished.connect(task.deleteLater)
+        task.start(job, *args)
 
     def _close(self) -> None:
         if self.may_leave():
             self.leave()
 
     def _choose_file(self) -> None:
-        dialog = QFileDialog(self.host, "Save the lesson", self.host.files.folder, FILES)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(SUFFIX)
-        dialog.selectFile(f"{self.host.files.title}{SUFFIX}")
-        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        if chosen is None:
-            return
-        path = chosen if chosen.suffix.lower() == SUFFIX else Path(f"{chosen}{SUFFIX}")
-        clash = path != chosen and path.exists()
-        if (
-            not clash
-            or ask(self, f"{path.name} exists. Replace it?") == QMessageBox.StandardButton.Yes
-        ):
+        files = self.host.files
+        proposed = self.file or Path(files.folder, f"{files.title}{SUFFIX}")
+        if self._may_replace:
+            self.save_to(proposed)
+        elif path := choose_target(self.host, "Save the lesson", proposed, "Lessons", [SUFFIX]):
             self.save_to(path)
 
-    def _taken(self, words: Snapshot | None = None) -> Snapshot:
-        host = self.host
-        host.canvas.naming.commit()
-        state = State(self.editor.project, showing.views_of(host), showing.question_of(host))
-        drawer = "none" if host.drawer.isHidden() else host.drawer.title
-        return replace(
-            words or Snapshot(state), state=state, tab=showing.tab_of(host), drawer=drawer
-        )
+    def _taken(self) -> Shown:
+        self.host.canvas.naming.commit()
+        return showing.shown_in(self.host)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        """As an edit, so that Undo brings back what was there."""
+        files, project = self.host.files, snapshot.shown.state.project
+        holds_work = files.path or files.modified
+        self.editor.apply("Show the step", project)
+        if not holds_work:
+            files.saved = self.editor.project
+        showing.arrange(self.host, snapshot.shown)
 
     def _add(self) -> None:
-        if len(self.snapshots) == MAX_STEPS:
+        if len(self.steps.snapshots) == MAX_STEPS:
             self.stage.notify(f"A lesson has at most {MAX_STEPS} steps.", tone="warning")
-            return
-        taken = self._taken()
-        # Words that were typed while there was no step are the first one's.
-        self.snapshots.append(taken if self.snapshots else self._worded(taken))
-        self._list(len(self.snapshots) - 1)
-        self.title.setFocus()
+        else:
+            self.steps.add()
 
-    def _retake(self) -> None:
-        row = self.steps.currentRow()
-        self.snapshots[row] = self._taken(self.snapshots[row])
-        self._list(row)
-
-    def _remove(self) -> None:
-        del self.snapshots[row := self.steps.currentRow()]
-        self._list(min(row, len(self.snapshots) - 1))
-
-    def _move(self, by: int) -> None:
-        row = self.steps.currentRow()
-        if 0 <= row + by < len(self.snapshots):
-            self.snapshots.insert(row + by, self.snapshots.pop(row))
-            self._list(row + by)
-
-    def _list(self, row: int) -> None:
-        self.steps.setCurrentRow(-1)
-        self.steps.clear()
-        self.steps.addItems([self._label(number) for number in range(len(self.snapshots))])
-        self.steps.setCurrentRow(row)
-        self._show_words(row)
-        self._save.setEnabled(bool(self.snapshots))
-
-    def _label(self, row: int) -> str:
-        snapshot = self.snapshots[row]
-        shows = " + ".join(TITLES[view] for view in snapshot.state.views)
-        return f"{row + 1}. {snapshot.title or f'{shows}, {snapshot.tab}'}"
-
-    def _show_words(self, row: int) -> None:
-        chosen = self.snapshots[row] if 0 <= row < len(self.snapshots) else None
-        with QSignalBlocker(self.title), QSignalBlocker(self.text), QSignalBlocker(self.ask):
-            self.title.setText(chosen.title if chosen else "")
-            self.text.setPlainText(chosen.text if chosen else "")
-            self.ask.setText(chosen.ask if chosen else "")
-        self._tools.setEnabled(chosen is not None)
-        self.bar.words.setText(_WRITING.format(row + 1) if chosen else _START)
-
-    def _words(self) -> tuple[str, str, str]:
-        return self.title.text(), self.text.toPlainText(), self.ask.text()
-
-    def _worded(self, snapshot: Snapshot) -> Snapshot:
-        title, text, ask = self._words()
-        return replace(snapshot, title=title, text=text, ask=ask)
-
-    def _take_words(self) -> None:
-        if (row := self.steps.currentRow()) >= 0:
-            self.snapshots[row] = self._worded(self.snapshots[row])
-            self.steps.item(row).setText(self._label(row))
+    def _follow(self) -> None:
+        recording, row = self.recording, self.steps.row
+        self._draft.follow(recording if recording.snapshots and recording != self._saved else None)
+        self._save.setEnabled(bool(recording.snapshots))
+        self.bar.words.setText(_WRITING.format(row + 1) if row >= 0 else _START)

@@ -4,16 +4,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dagscope.lessons.playing import Shown
-from dagscope.queries.separation_question import Question
+from dagscope.lessons.values import State
 from dagscope_gui.panels.constraints.panel import ConstraintsPanel
 from dagscope_gui.panels.discover.panel import HOME, SIGNS, DiscoverPanel
 from dagscope_gui.panels.discover.replay import Replay
 from dagscope_gui.panels.discover.signs.page import Signs
 from dagscope_gui.panels.effect.panel import EffectPanel
 from dagscope_gui.panels.model.panel import ModelPanel
-from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.separation import SeparationPanel
-from dagscope_gui.window import window_of
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 _PAGES = {"": HOME, "Findings": "Findings", "Replay": "Watch FCI step by step", "Signs": SIGNS}
 
 
-def arrange(window: "Window", shown: Shown, question: Question | None) -> None:
+def arrange(window: "Window", shown: Shown) -> None:
     show_views(window, shown.state.views)
     if shown.drawer == "none":
         window.drawer.hide()
@@ -33,7 +31,6 @@ def arrange(window: "Window", shown: Shown, question: Question | None) -> None:
         return
     window.side.tabs.choose(title)
     panel = window.show_panel(title)
-    put_question(panel, question)
     if isinstance(panel, DiscoverPanel):
         panel.open(_PAGES[page])
         if isinstance(panel.page, Signs) and shown.sign:
@@ -47,16 +44,6 @@ def arrange(window: "Window", shown: Shown, question: Question | None) -> None:
         panel.switch.choose(page or "Beliefs")
     elif isinstance(panel, ConstraintsPanel):
         panel.set_testing(page == "Test")
-
-
-def put_question(panel: Panel, question: Question | None) -> None:
-    """A lesson's question is no edit of the learner's: it leaves no undo step, and no work."""
-    editor, files = panel.editor, window_of(panel).files
-    if isinstance(panel, SeparationPanel) and question != editor.project.separation:
-        project = replace(editor.project, separation=question)
-        if not files.modified:
-            files.saved = project
-        editor.restore(project)
 
 
 def show_views(window: "Window", views: tuple[str, ...]) -> None:
@@ -89,12 +76,17 @@ def tab_of(window: "Window") -> str:
     return f"{title}/{page}".rstrip("/")
 
 
-def question_of(window: "Window") -> Question | None:
-    if tab_of(window) != "Separation":
-        return None
-    panel = window.side.tabs.panel("Separation")
-    assert isinstance(panel, SeparationPanel)
-    return panel.places.question
+def shown_in(window: "Window") -> Shown:
+    """A question of separation is part of it only while its tab shows."""
+    project, tab, question = window.editor.project, tab_of(window), None
+    if tab == "Separation":
+        panel = window.side.tabs.panel(tab)
+        assert isinstance(panel, SeparationPanel)
+        question = panel.places.question
+    if question != project.separation:
+        project = replace(project, separation=question)
+    drawer = "none" if window.drawer.isHidden() else window.drawer.title
+    return Shown(State(project, views_of(window)), tab=tab, drawer=drawer)
 
 
 def step_replay(window: "Window", steps: int) -> bool:

@@ -11,13 +11,14 @@ from dagscope.drawing.drawing import Drawing, Note, Point
 from dagscope.drawing.layout import placed
 from dagscope.errors import FileError
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import read_project
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph
 from dagscope.lessons.evaluation import Span, filled, plain
 from dagscope.lessons.lesson import Data, Step
 from dagscope.lessons.lesson_file import parse_lesson, read_lesson
-from dagscope.lessons.playing import judge, prepare, prepare_all, with_clicked
-from dagscope.lessons.recording import Snapshot, save_snapshots
+from dagscope.lessons.playing import Shown, judge, prepare, prepare_all, with_clicked
+from dagscope.lessons.recording import Recording, Snapshot, read_recording, save_recording
 from dagscope.lessons.values import FUNCTIONS, State, function
 from dagscope.models import examples
 from dagscope.models.scenario import Scenario
@@ -31,6 +32,10 @@ COINS = 'model = { C = "bernoulli(0.5)", X = "C", M = "X", Y = "M" }\n'
 def steps(*tables, folder=None):
     text = 'title = "T"\n' + "".join(f"[[step]]\n{table}\n" for table in tables)
     return list(prepare_all(parse_lesson(text, folder)))
+
+
+def snapshot(project, tab="none", views=("drawn",), **words):
+    return Snapshot(Shown(State(project, views), tab=tab), Step(**words))
 
 
 def said(name, number):
@@ -204,32 +209,75 @@ def test_saved_states_come_back_whole(tmp_path):
     rich = Project(placed(Drawing(model.graph)), kidney_stones(), numbers=model)
     seen = replace(rich, scenario=Scenario({"Size": "small"}))
     question = Question((names[0],), (names[1],))
-    snapshots = [
-        Snapshot(State(Project(awkward), question=question), "Separation", title="One"),
-        Snapshot(State(rich, ("drawn", "pag")), "Effect", text="{rows()}", ask="Why?"),
-        Snapshot(State(seen), "Model"),
-        Snapshot(State(Project())),
-    ]
-    save_snapshots(snapshots, tmp_path / "Mine.lesson")
-    one, two, three, four = prepare_all(read_lesson(tmp_path / "Mine.lesson"))
-    drawing = one.first.state.project.drawing
-    assert (drawing.graph, drawing.notes, one.first.state.question) == (
-        graph,
-        awkward.notes,
-        question,
+    snapshots = (
+        snapshot(Project(awkward, separation=question), "Separation", title="One"),
+        snapshot(rich, "Effect", ("drawn", "pag"), text="{rows()}", ask="Why?"),
+        snapshot(seen, "Model"),
+        snapshot(replace(seen, reading="amp")),
+        snapshot(Project()),
     )
+    save_recording(Recording(snapshots), path := tmp_path / "Mine.lesson")
+    one, two, three, four, five = prepare_all(read_lesson(path))
+    first = one.first.state.project
+    assert (first.drawing.graph, first.drawing.notes) == (graph, awkward.notes)
+    assert first.separation == question
     assert (plain(two.first.text), two.first.tab, two.answer.tab) == ("700", "none", "Effect")
     assert two.answer.state.views == ("drawn", "pag")
     assert three.first.state.project.scenario == seen.scenario
     assert three.first.state.project.model == model
-    assert four.first.state.project.data is None
-    assert len(list((tmp_path / "Mine files").iterdir())) == 2  # The table is kept once.
+    assert (four.first.state.project.data.rows, four.first.state.project.reading) == (700, "amp")
+    assert five.first.state.project.data is None
+    files = sorted((tmp_path / "Mine files").iterdir())
+    assert sum(read_project(file).data is not None for file in files) == 1
 
-    before = sorted(tmp_path.rglob("*")), (tmp_path / "Mine.lesson").read_bytes()
+    before = sorted(tmp_path.rglob("*")), path.read_bytes()
+    save_recording(read_recording(path), path)
+    assert (sorted(tmp_path.rglob("*")), path.read_bytes()) == before
+    slip = snapshot(replace(rich, reading="amp"), text="{separated(Nobody, Size)}")
     with pytest.raises(FileError, match=r"Step 2: .*Nobody"):
-        slip = replace(snapshots[1], text="{separated(Nobody, Size)}")
-        save_snapshots([snapshots[0], slip], tmp_path / "Mine.lesson")
-    assert (sorted(tmp_path.rglob("*")), (tmp_path / "Mine.lesson").read_bytes()) == before
+        save_recording(Recording((snapshots[0], slip)), path)
+    assert (sorted(tmp_path.rglob("*")), path.read_bytes()) == before
+
+
+def test_a_question_keeps_the_bars_and_hides_only_the_new_evidence(tmp_path):
+    model = examples.kidney_stones()
+    small = Scenario({"Size": "small"})
+    first = Project(placed(Drawing(model.graph)), numbers=model, scenario=small)
+    second = replace(first, scenario=Scenario({"Size": "large"}, population=True))
+    third = replace(first, scenario=Scenario())
+    steps = tuple(snapshot(each, "Model", ask="And now?") for each in (first, second, third))
+    save_recording(Recording(steps), path := tmp_path / "a.lesson")
+    seen = [
+        (shown.tab, shown.state.project.scenario)
+        for ready in prepare_all(read_lesson(path))
+        for shown in (ready.first, ready.answer)
+    ]
+    wanted = [Scenario(), small, small, second.scenario, second.scenario, Scenario()]
+    assert seen == [("Model", each) for each in wanted]
+    assert [each.opening for each in read_recording(path).snapshots] == [None] * 3
+
+
+def test_a_draft_may_have_half_a_value(tmp_path):
+    recording = Recording((snapshot(Project(), text="See {adjustm"),), "Title", "Summary")
+    save_recording(recording, path := tmp_path / "a.lesson", draft=True)
+    again = read_recording(path)
+    assert (again.title, again.summary) == ("Title", "Summary")
+    assert again.snapshots[0].words == recording.snapshots[0].words
+
+
+@pytest.mark.parametrize("name", ["junctions", "confounding", "simpson", "spam", "projections"])
+def test_a_written_lesson_says_the_same_after_the_maker_has_had_it(name, tmp_path):
+    def played(path):
+        for ready in prepare_all(read_lesson(path)):
+            yield ready.ask, ready.choices, ready.step.watch, ready.step.goal, ready.step.cover
+            for shown in filter(None, (ready.first, ready.answer)):
+                project = shown.state.project
+                yield shown.text, shown.lit, shown.tab, shown.drawer, shown.state.views
+                yield project.drawing.graph, project.scenario, project.separation
+
+    source = resource(f"lessons/{name}.lesson")
+    save_recording(read_recording(source), copy := tmp_path / "copy.lesson")
+    assert list(played(copy)) == list(played(source))
 
 
 def test_an_equation_takes_in_its_hidden_parents():

@@ -17,7 +17,8 @@ def test_clicks_are_judged_by_the_criterion_and_all_of_them_never_do(subject, le
     for seed in range(14 if level == 3 else 5):
         ready = exercise(subject, level, seed)
         state, graph = ready.first.state, ready.first.state.project.drawing.graph
-        x, y = state.question[:2] if state.question else (graph.exposure, graph.outcome)
+        question = state.project.separation
+        x, y = question[:2] if question else (graph.exposure, graph.outcome)
         valid = is_separated if subject == "separation" else is_adjustment_set
         others = tuple(name for name in graph.observed if name not in (*x, *y))
         sets = [z for size in range(len(others) + 1) for z in combinations(others, size)]

@@ -14,7 +14,6 @@ from dagscope.formats.project import Project
 from dagscope.graph.edge import Statement
 from dagscope.graph.graph import Graph
 from dagscope.models.model import Model
-from dagscope.queries.separation_question import Question
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -41,11 +40,10 @@ FUNCTIONS = {name: module for module, names in _MODULES.items() for name in name
 
 @dataclass(frozen=True)
 class State:
-    """All that a value may depend on. `question` is that of the Separation tab."""
+    """All that a value may depend on."""
 
     project: Project
     views: tuple[str, ...] = ("drawn",)
-    question: Question | None = None
     clicked: tuple[str, ...] = ()
 
 
