@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 import dagscope as ds
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import read_project, write_project
 from driver import answer, click_entry, wait_until
 from model_data import VERMA, adding, factor_model, graph_of, linear_rows
 
@@ -90,7 +91,9 @@ def test_a_long_list_grows_and_is_copied_whole(user):
     me.press("Copy as text")
     assert len(QApplication.clipboard().text().splitlines()) == 28
     assert "Copied: 28 constraints." in me.card
+    first = panel.cards["independence"].rows[0]
     me.press("Show more independences").press("Show more independences")
+    assert panel.cards["independence"].rows[0] is first
     assert len(set(sentences(panel))) == 28
     assert "Show more" not in me.words()
 
@@ -181,6 +184,20 @@ def test_data_that_are_loaded_for_a_test_are_tested(user, tmp_path):
     wait_until(lambda: me.editor.project.data, 30)
     assert "The data do not refute the graph." in me.words()
     assert "Match columns" not in me.words()
+
+
+def test_the_level_decides_and_is_saved(with_data, tmp_path):
+    rows = linear_rows("dag { A  B }", 1000)
+    unrelated = rows.B - np.polyval(np.polyfit(rows.A, rows.B, 1), rows.A)
+    faint = unrelated / unrelated.std() + 0.07 * rows.A / rows.A.std()  # p = 0.03
+    me, panel = with_data("dag { A  B }", rows.assign(B=faint))
+    assert "The data refute" in me.press("Test against data").press("Options").words()
+    QTest.keyClick(panel.options.alpha, Qt.Key.Key_Down)
+    assert "The data do not refute" in me.words()
+    write_project(me.editor.project, path := tmp_path / "level.dagscope")
+    assert read_project(path).alpha == 0.01
+    assert "The data refute" in me.command("undo").words()
+    assert panel.options.alpha.currentText() == "5%"
 
 
 def test_two_factors_drawn_as_one_are_found_and_drawn(with_data):

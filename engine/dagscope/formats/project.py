@@ -40,6 +40,7 @@ class Project:
     contrast: Contrast = field(default_factory=Contrast)  # What an estimate compares, and how.
     separation: Question | None = None  # None asks about the exposure and the outcome.
     kept: Mapping[str, Drawing] = field(default_factory=dict)  # Graphs to compare with, by title.
+    alpha: float = 0.05  # The chance that the Constraints tab refutes a right graph.
     inquiry: Inquiry = field(default_factory=Inquiry)  # It names columns, which no renaming moves.
 
     @property

@@ -90,6 +90,7 @@ class _Manifest(_Header):
     contrast: Contrast = msgspec.field(default_factory=Contrast)
     separation: Question | None = None
     kept: list[tuple[str, _Drawing]] = []
+    alpha: float = 0.05
     inquiry: Inquiry = msgspec.field(default_factory=Inquiry)
 
 

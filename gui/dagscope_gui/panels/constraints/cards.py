@@ -93,10 +93,11 @@ class FamilyCard(Card):
         self._shown: _Content | None = None
         self._note, self._more = Label(look="muted"), Link("Show more", extend)
         self._more.setAccessibleName(f"Show more {FAMILIES[family].plural}")
-        self.forest, listed, gaps = ForestView(stage), QWidget(), QWidget()
-        self._list, self._gaps = column(listed, 2), column(gaps, 2)
+        self.forest, self._listed, gaps = ForestView(stage), QWidget(), QWidget()
+        self._list, self._gaps = column(self._listed, 2), column(gaps, 2)
+        self._entries: tuple[Entry, ...] = ()
         self.rows: list[Row] = []
-        for part in (self._note, listed, self.forest, self._more, gaps):
+        for part in (self._note, self._listed, self.forest, self._more, gaps):
             self.body.addWidget(part)
         self.hide()
 
@@ -104,9 +105,7 @@ class FamilyCard(Card):
         if self._is_new(section):
             self.set_status(f"{section.count:,}{'+' * section.more}" * bool(section.count))
             self._note.say(section.note)
-            self.rows = [self._row(entry) for entry in section.entries]
-            for row in self.rows:
-                self._list.addWidget(row)
+            self._list_entries(section.entries)
             self._close(len(section.entries), section.count, section.gaps)
 
     def show_outcomes(self, outcomes: Outcomes) -> None:
@@ -115,6 +114,7 @@ class FamilyCard(Card):
                 outcomes.status, "bad" if outcomes.failed else "good" * bool(outcomes.count)
             )
             self._note.say("")
+            self._list_entries(())
             estimates = [
                 Estimate(
                     "✗ " * each.violated + each.entry.brief,
@@ -137,10 +137,21 @@ class FamilyCard(Card):
         if content == self._shown:
             return False
         self._shown = content
-        clear(self._list)
         clear(self._gaps)
         self.forest.hide()
         return True
+
+    def _list_entries(self, entries: tuple[Entry, ...]) -> None:
+        """A longer list keeps the rows that it has."""
+        self._listed.hide()  # In sight, each new row would lay out all the others again.
+        if not self._entries or entries[: len(self._entries)] != self._entries:
+            clear(self._list)
+            self.rows = []
+        for entry in entries[len(self.rows) :]:
+            self.rows.append(self._row(entry))
+            self._list.addWidget(self.rows[-1])
+        self._entries = entries
+        self._listed.setVisible(bool(entries))
 
     def _row(self, entry: Entry) -> Row:
         formula = FormulaView()

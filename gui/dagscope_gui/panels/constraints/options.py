@@ -34,7 +34,7 @@ class OptionsFold(Fold):
         self.test = self._choice("Test", {name: test.title for name, test in TESTS.items()})
         self.model = self._choice("Fit as", _MODELS)
         self.alpha.setToolTip("The most that a true graph risks being refuted, over all its tests")
-        self.alpha.activated.connect(self.changed)
+        self.alpha.activated.connect(self._choose_alpha)
         self.model.activated.connect(self.changed)
         self.test.activated.connect(self._choose_test)
         self.body.addWidget(self.every)
@@ -43,6 +43,7 @@ class OptionsFold(Fold):
     def refresh(self, testing: bool) -> None:
         project = self._editor.project
         self.test.setCurrentIndex(self.test.findData(project.search.test))
+        self.alpha.setCurrentIndex(self.alpha.findData(project.alpha))
         self.every.setVisible(not testing)
         self._with_data.setVisible(project.data is not None)
 
@@ -52,6 +53,10 @@ class OptionsFold(Fold):
             box.addItem(text, value)
         self._form.addRow(title, box)
         return box
+
+    def _choose_alpha(self) -> None:
+        if (alpha := self.alpha.currentData()) != self._editor.project.alpha:
+            self._editor.update("Choose the chance of a false alarm", alpha=alpha)
 
     def _choose_test(self) -> None:
         search = self._editor.project.search

@@ -34,6 +34,7 @@ from dagscope_gui.widgets.text import Button, DropChip, Label, Link
 from dagscope_gui.window import window_of
 
 _FIRST_ROWS, _FIRST_TESTS, _FIRST_ALONE, _MOST_KEPT = 3, 5, 12, 24
+_MORE_ROWS = 20
 _COPIES = {"text": "Copy as text", "latex": "LaTeX", "csv": "CSV"}
 _EVERY_FAMILY = "All constraints"
 
@@ -103,6 +104,7 @@ class ConstraintsPanel(Panel):
             project.reading,
             project.data,
             project.search,
+            project.alpha,
             project.kept,
         )
 
@@ -161,7 +163,7 @@ class ConstraintsPanel(Panel):
 
     def _options(self) -> work.Options:
         project = self.editor.project
-        return work.Options(self.options.alpha.currentData(), project.search.test, project.reading)
+        return work.Options(project.alpha, project.search.test, project.reading)
 
     def _take_sections(self, heavy: bool, sections: list[Section]) -> None:
         self._sections[heavy] = sections
@@ -249,7 +251,7 @@ class ConstraintsPanel(Panel):
 
     def _extend(self, family: str) -> None:
         shown = len(self.cards[family].rows)
-        self._lengths[family] = min(max(2 * shown, shown + 12), work.MOST_ROWS)
+        self._lengths[family] = min(shown + _MORE_ROWS, work.MOST_ROWS)
         self._ask()
 
     def _explanation(self, entry: Entry) -> Callable[[], object] | None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dagscope.constraints.sample import Sample
     from dagscope.data.dataset import Dataset
 
-MOST_ROWS = 200
+MOST_ROWS = 100
 _MOST_COUNTED, _MOST_COPIED = 1000, 20_000
 
 
