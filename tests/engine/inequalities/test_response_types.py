@@ -17,6 +17,10 @@ def effect(program):
     return program.response("Y", {"X": 1}) - program.response("Y", {"X": 0})
 
 
+def bounds_of(program, table, values):
+    return [bound for bound, _ in program.priced_bounds(table, values)]
+
+
 def mixture(program, shares):
     table = np.zeros(program.shape)
     for z in range(program.shape[0]):
@@ -28,7 +32,7 @@ def mixture(program, shares):
 def test_the_vitamin_a_trial_has_the_published_bounds():
     program = instrument()
     counts = np.array([[[74, 11514], [0, 0]], [[34, 2385], [12, 9663]]])
-    bounds = program.bounds(program.conditional(counts), effect(program))
+    bounds = bounds_of(program, program.conditional(counts), effect(program))
     assert bounds == pytest.approx((-0.1946, 0.0054), abs=5e-5)
 
 
@@ -60,7 +64,7 @@ def test_the_dual_finds_chsh_in_quantum_data():
 def test_bounds_hold_the_true_effect(levels):
     program = instrument(*levels)
     shares = np.random.default_rng(1).dirichlet(np.full(program.types, 5 / program.types))
-    low, high = program.bounds(mixture(program, shares), effect(program))
+    low, high = bounds_of(program, mixture(program, shares), effect(program))
     assert low - 1e-6 <= effect(program) @ shares <= high + 1e-6
     assert high - low < 2 * (levels[2] - 1)
 
@@ -68,13 +72,15 @@ def test_bounds_hold_the_true_effect(levels):
 def test_full_compliance_leaves_no_doubt_and_an_unseen_setting_says_nothing():
     program = instrument(z=3)
     counts = np.array([[[7, 3], [0, 0]], [[0, 0], [2, 8]], [[0, 0], [0, 0]]])
-    assert program.bounds(program.conditional(counts), effect(program)) == pytest.approx((0.5, 0.5))
+    assert bounds_of(program, program.conditional(counts), effect(program)) == pytest.approx(
+        (0.5, 0.5)
+    )
 
 
 def test_bad_questions_are_refused():
     program = instrument()
     with pytest.raises(DataError, match="Z, X and Y"):
-        program.bounds(np.array([[[1.0, 0], [0, 0]], [[0, 1], [0, 0]]]), effect(program))
+        bounds_of(program, np.array([[[1.0, 0], [0, 0]], [[0, 1], [0, 0]]]), effect(program))
     with pytest.raises(QueryError, match="Z"):
         program.response("Y", {})
     with pytest.raises(LimitError, match="Fewer categories"):

@@ -98,16 +98,12 @@ class ResponseProgram:
         """Return whether `table` fits the model and, from the dual, the inequality it breaks."""
         return self._nearest(table)[0]
 
-    def bounds(self, table: Floats, values: Floats) -> tuple[float, float]:
-        """Return the least and the greatest mean of `values`, which has a number for each type.
-
-        They are tight. Raises `DataError` if `table` does not fit; `nearest(table).table` does.
-        """
-        (low, _), (high, _) = self.priced_bounds(table, values)
-        return low, high
-
     def priced_bounds(self, table: Floats, values: Floats) -> Iterator[tuple[float, Floats]]:
-        """Yield each of `bounds` with its slope in every cell of `table`, which gives its error."""
+        """Yield the least and the greatest mean of `values`, which has a number for each type.
+
+        They are tight, and each comes with its slope in every cell of `table`, which gives its
+        error. Raises `DataError` if `table` does not fit; `nearest(table).table` does.
+        """
         nearest, used = self._nearest(table)
         if not nearest.compatible:
             raise DataError(f"No model of this graph gives these {listed(self.variables)}.")
