@@ -15,7 +15,7 @@ def members(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
-def step(table: Sequence[int], mask: int) -> int:
+def step(table: Sequence[int] | Mapping[int, int], mask: int) -> int:
     """Return the union of `table[node]` over the nodes of a set."""
     found = 0
     while mask:
@@ -58,15 +58,15 @@ class BitGraph:
     @staticmethod
     def of(nodes: Sequence[str], index: Mapping[str, int], edges: Iterable[Edge]) -> "BitGraph":
         parents, children, siblings, neighbours = ([0] * len(nodes) for _ in range(4))
-        tables = {
-            "-->": (children, parents),
-            "<->": (siblings, siblings),
-            "---": (neighbours, neighbours),
-        }
-        for a, symbol, b in edges:
-            from_a, from_b = tables[symbol]
-            from_a[index[a]] |= 1 << index[b]
-            from_b[index[b]] |= 1 << index[a]
+        for first, symbol, second in edges:
+            a, b = index[first], index[second]
+            if symbol == "-->":
+                children[a] |= 1 << b
+                parents[b] |= 1 << a
+            else:
+                table = siblings if symbol == "<->" else neighbours
+                table[a] |= 1 << b
+                table[b] |= 1 << a
         return BitGraph(nodes, index, parents, children, siblings, neighbours)
 
     @cached_property
@@ -89,7 +89,7 @@ class BitGraph:
 
     def ancestors(self, mask: int) -> int:
         """Return the set and every node with a directed path into it."""
-        return step(self._ancestors, mask)
+        return step(self._sorted[1], mask)
 
     def descendants(self, mask: int) -> int:
         """Return the set and every node that a directed path from it reaches."""
@@ -97,7 +97,8 @@ class BitGraph:
 
     def anterior(self, mask: int) -> int:
         """Return the set and every node that leads to it along `-->` and `---` edges."""
-        return closure(self._backward, mask) if self._backward else self.ancestors(mask)
+        backward = self._backward
+        return closure(backward, mask) if backward else step(self._sorted[1], mask)
 
     def without_arrows(self, tails: int, heads: int) -> "BitGraph":
         """Return the graph less each directed edge from a node of `tails` to one of `heads`."""
@@ -114,24 +115,24 @@ class BitGraph:
         neighbours = self.neighbours if lines else nothing
         return replace(self, parents=nothing, siblings=nothing, neighbours=neighbours)
 
-    @cached_property
+    @property
     def order(self) -> Sequence[int]:
         """The nodes, each after its parents."""
-        waiting = [parents.bit_count() for parents in self.parents]
+        return self._sorted[0]
+
+    @cached_property
+    def _sorted(self) -> tuple[list[int], list[int]]:
+        """The `order`, and each node with its ancestors."""
+        above = [1 << node for node in range(len(self.nodes))]
+        waiting = list(map(int.bit_count, self.parents))
         order = [node for node, count in enumerate(waiting) if not count]
         for node in order:
-            for child in members(self.children[node]):
+            for child in members(below) if (below := self.children[node]) else ():
+                above[child] |= above[node]
                 waiting[child] -= 1
                 if not waiting[child]:
                     order.append(child)
-        return order
-
-    @cached_property
-    def _ancestors(self) -> Sequence[int]:
-        table = [0] * len(self.nodes)
-        for node in self.order:
-            table[node] = 1 << node | step(table, self.parents[node])
-        return table
+        return order, above
 
     @cached_property
     def _backward(self) -> Sequence[int]:

@@ -1,7 +1,10 @@
 """Equivalence classes: what all graphs with the same independences have in common."""
 
+from collections.abc import Iterator, Sequence
+from operator import or_
+
 from dagscope.errors import QueryError
-from dagscope.graph.bits import BitGraph
+from dagscope.graph.bits import BitGraph, members
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph
 from dagscope.graph.orientation import Orientation
@@ -9,16 +12,34 @@ from dagscope.graph.projections import require_kind, to_mag
 from dagscope.graph.rules import Rules, Walk
 
 
+class DrawnRules(Rules):
+    """Rules, not yet applied, that read the colliders off a graph.
+
+    `into[v]` holds the neighbours whose edge has an arrowhead at `v`.
+    """
+
+    def __init__(self, marks: Orientation, into: Sequence[int]) -> None:
+        def is_collider(path: Walk) -> bool:
+            a, b, c = path[-3:]
+            return bool(into[b] >> a & into[b] >> c & 1)
+
+        super().__init__(marks, is_collider)
+        self._into = into
+
+    def triples(self) -> Iterator[tuple[int, int, int]]:
+        """One collider for each arrowhead is enough."""
+        for b, into in enumerate(self._into):
+            for a in members(into):
+                if others := into & ~(self.marks.adjacent[a] | 1 << a):
+                    c = next(members(others))
+                    yield max(a, c), b, min(a, c)
+
+
 def rules_for(bits: BitGraph) -> Rules:
-    """Return rules, not yet applied, that read the colliders off a MAG or DAG."""
-
-    def is_collider(path: Walk) -> bool:
-        a, b, c = path[-3:]
-        into = bits.parents[b] | bits.siblings[b]
-        return bool(into >> a & into >> c & 1)
-
+    """Return the rules for a MAG or DAG."""
     skeleton = [bits.adjacent(node) for node in range(len(bits.nodes))]
-    return Rules(Orientation(bits.nodes, skeleton), is_collider)
+    marks = Orientation(bits.nodes, skeleton, acyclic=True)
+    return DrawnRules(marks, list(map(or_, bits.parents, bits.siblings)))
 
 
 def orient_pag(graph: Graph) -> Orientation:

@@ -5,11 +5,9 @@ from itertools import count
 
 from dagscope.errors import GraphError
 from dagscope.graph.bits import members
-from dagscope.graph.edge import GLYPHS, Edge, Statement, Witness
+from dagscope.graph.edge import GLYPHS, Edge
 from dagscope.graph.graph import Graph
 from dagscope.graph.kinds import KINDS
-from dagscope.graph.legality import faults
-from dagscope.graph.member import member_edges
 from dagscope.graph.projections import require_kind
 from dagscope.prose import listed
 
@@ -56,32 +54,12 @@ def to_dag(graph: Graph) -> Graph:
     return _with_new_nodes(graph, merged=True)
 
 
-def guesses(pag: Graph, dag: Graph) -> Statement:
-    """Say what `dag`, which `to_dag` made of `pag`, claims beyond it."""
-    mark = "---" if pag.kind == "cpdag" else "o"
-    undecided = {frozenset((edge.a, edge.b)) for edge in pag.edges if mark in edge.symbol}
-    guessed = [edge for edge in dag.edges if frozenset((edge.a, edge.b)) in undecided]
-    sentences = [
-        "No drawing has exactly the marks that were found, so this one only comes close."
-        if faults(pag)
-        else "This is one of many drawings that fit the data equally well."
-    ]
-    if guessed:
-        verb = "is a guess" if len(guessed) == 1 else "are guesses"
-        doubt = "the direction" if pag.kind == "cpdag" else "the direction or a hidden cause"
-        sentences.append(f"{listed(map(str, guessed), most=3)} {verb}: the data left {doubt} open.")
-    if hidden := [name for name in dag.nodes if name in dag.latent - pag.latent]:
-        verb = "stands for a hidden cause" if len(hidden) == 1 else "stand for hidden causes"
-        sentences.append(f"{listed(hidden, most=3)} {verb}.")
-    return Statement(" ".join(sentences), Witness.of(edges=guessed))
-
-
 def _with_new_nodes(graph: Graph, merged: bool) -> Graph:
     require_kind(graph, ("dag", "admg", "mag", "pag", "cpdag", "undirected"), "The canonical DAG")
     bits = graph.bits
     causes = dict(zip(_fresh(graph, "U"), _cliques(bits.siblings, merged), strict=False))
     effects = dict(zip(_fresh(graph, "S"), _cliques(bits.neighbours, merged), strict=False))
-    edges = [edge for edge in member_edges(graph) if edge.symbol == "-->"]
+    edges = [edge for edge in graph.member_edges if edge.symbol == "-->"]
     edges += [Edge(new, "-->", name) for new in causes for name in bits.names(causes[new])]
     edges += [Edge(name, "-->", new) for new in effects for name in bits.names(effects[new])]
     return graph.replace(

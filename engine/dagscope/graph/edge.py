@@ -19,6 +19,7 @@ GLYPHS = {
     "o->": "o→", "<-o": "←o", "o-o": "o–o", "--o": "–o", "o--": "o–",
 }  # fmt: skip
 _MARKS = {"-": Mark.TAIL, ">": Mark.ARROW, "<": Mark.ARROW, "o": Mark.CIRCLE}
+_SYMBOLS = {(_MARKS[symbol[0]], _MARKS[symbol[2]]): symbol for symbol in GLYPHS}
 _MIRRORED = {symbol: symbol[::-1].translate(str.maketrans("<>", "><")) for symbol in GLYPHS}
 _FORWARD = frozenset({"-->", "o->", "--o"})
 
@@ -32,7 +33,7 @@ class Edge(NamedTuple):
 
     @staticmethod
     def between(a: str, mark_a: Mark, mark_b: Mark, b: str) -> "Edge":
-        return Edge(a, f"{'<' if mark_a is Mark.ARROW else mark_a}-{mark_b}", b)
+        return Edge(a, _SYMBOLS[mark_a, mark_b], b)
 
     @property
     def mark_a(self) -> Mark:
@@ -55,8 +56,8 @@ class Edge(NamedTuple):
 
     def canonical(self) -> "Edge":
         """Return it pointing forward or, if both ends look alike, from the smaller name."""
-        symmetric = _MIRRORED[self.symbol] == self.symbol
-        forward = self.a <= self.b if symmetric else self.symbol in _FORWARD
+        a, symbol, b = self
+        forward = symbol in _FORWARD or (_MIRRORED[symbol] == symbol and a <= b)
         return self if forward else self.mirrored()
 
     def __str__(self) -> str:

@@ -9,10 +9,11 @@ from dagscope.errors import UnknownNodeError
 from dagscope.graph.bits import BitGraph
 from dagscope.graph.edge import Edge
 from dagscope.graph.member import member_edges
-from dagscope.graph.validity import checked_edge, validate
+from dagscope.graph.validity import check_roles, checked_edge, validate
 
 Names = str | Iterable[str]
 ROLES = ("latent", "selected", "exposure", "outcome", "adjusted")
+_OF_EDGES = ("index", "member_edges", "bits", "_incident")
 
 
 def as_names(names: Names) -> tuple[str, ...]:
@@ -79,13 +80,26 @@ class Graph:
         return tuple(node for node in self.nodes if node not in unobserved)
 
     @cached_property
+    def latent_mask(self) -> int:
+        return self.mask(self.latent)
+
+    @cached_property
+    def selected_mask(self) -> int:
+        return self.mask(self.selected)
+
+    @cached_property
     def index(self) -> Mapping[str, int]:
         return {node: number for number, node in enumerate(self.nodes)}
 
     @cached_property
+    def member_edges(self) -> tuple[Edge, ...]:
+        """The edges; for a PAG or CPDAG, those of one graph that it stands for."""
+        return tuple(member_edges(self))
+
+    @cached_property
     def bits(self) -> BitGraph:
-        """The edges as bit masks, to search. A PAG or CPDAG gives one graph that it stands for."""
-        return BitGraph.of(self.nodes, self.index, member_edges(self))
+        """The `member_edges` as bit masks, to search."""
+        return BitGraph.of(self.nodes, self.index, self.member_edges)
 
     def incident(self, node: str) -> Sequence[Edge]:
         """Return the edges at `node`, each read from `node`."""
@@ -106,13 +120,29 @@ class Graph:
                 raise UnknownNodeError(f"The graph has no variable called {name}.{hint}")
         return found
 
+    def mask(self, names: Names) -> int:
+        """Return `names` as a set of `bits`. Raises `UnknownNodeError` as `require` does."""
+        index, found = self.index, 0
+        for name in (names,) if isinstance(names, str) else names:
+            if name not in index:
+                self.require([name])
+            found |= 1 << index[name]
+        return found
+
     def arguments(self) -> dict[str, Any]:
         """Return the constructor's arguments for this graph."""
         return {"nodes": self.nodes, "edges": self.edges, "kind": self.kind, **self.roles}
 
     def replace(self, **changes: Any) -> "Graph":
         """Return a copy with other values for some of the constructor's arguments."""
-        return Graph(**(self.arguments() | changes))
+        if changes.keys() - ROLES:
+            return Graph(**(self.arguments() | changes))
+        copy = object.__new__(Graph)  # The edges need no new check, and their tables still hold.
+        roles = {role: frozenset(as_names(names)) for role, names in changes.items()}
+        tables = {name: vars(self)[name] for name in _OF_EDGES if name in vars(self)}
+        vars(copy).update(self.arguments() | roles | tables)
+        check_roles(copy)
+        return copy
 
     def subgraph(self, names: Names, **changes: Any) -> "Graph":
         """Return the graph on `names` alone, with their edges and roles unless `changes` says."""

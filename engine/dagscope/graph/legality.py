@@ -1,19 +1,20 @@
 """The rules that a valid `Graph` may still break while it is being drawn, or when data gave it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from dagscope.errors import GraphError
 from dagscope.graph.bits import members
-from dagscope.graph.classes import orient_pag
+from dagscope.graph.classes import DrawnRules, orient_pag
 from dagscope.graph.edge import Edge, Mark, Statement, Witness
-from dagscope.graph.graph import Graph
-from dagscope.graph.member import joining, member_edges
+from dagscope.graph.graph import ROLES, Graph
+from dagscope.graph.member import joining
 from dagscope.graph.orientation import Orientation
 from dagscope.graph.projections import inducing_path, to_mag
 from dagscope.graph.reach import reach
 from dagscope.graph.reasons import MARK_NAMES, step_pairs, step_sentence
-from dagscope.graph.rules import Rules, Walk
+from dagscope.graph.rules import Rules
 from dagscope.prose import listed
 
 MAX_FAULTS = 20
@@ -24,8 +25,16 @@ def faults(graph: Graph) -> tuple[Statement, ...]:
 
     A legal graph has none. Past `MAX_FAULTS`, a last statement says that there are more.
     """
-    search = {"mag": _missing_edges, "pag": _pag_faults, "cpdag": _cpdag_faults}.get(graph.kind)
-    found = list(islice(search(graph), MAX_FAULTS + 1)) if search else []
+    if graph.kind not in ("mag", "pag", "cpdag"):
+        return ()
+    return _faults(graph.replace(**dict.fromkeys(ROLES, ())), graph.nodes)
+
+
+@lru_cache(maxsize=4)
+def _faults(graph: Graph, nodes: tuple[str, ...]) -> tuple[Statement, ...]:
+    """`nodes` is part of the key, since equal graphs may number their nodes differently."""
+    search = {"mag": _missing_edges, "pag": _pag_faults, "cpdag": _cpdag_faults}[graph.kind]
+    found = list(islice(search(graph), MAX_FAULTS + 1))
     if len(found) > MAX_FAULTS:
         found[-1] = Statement(f"There are more faults than these {MAX_FAULTS}.")
     return tuple(found)
@@ -35,9 +44,9 @@ def _missing_edges(graph: Graph) -> Iterator[Statement]:
     """A MAG is maximal: each pair without an edge can be separated."""
     if not any(edge.symbol == "<->" for edge in graph.edges):
         return
-    plain, drawn = graph.replace(latent=(), selected=()), set(graph.edges)
-    for edge in to_mag(plain).edges:
-        if edge not in drawn and (path := inducing_path(plain, edge.a, edge.b)):
+    drawn = set(graph.edges)
+    for edge in to_mag(graph).edges:
+        if edge not in drawn and (path := inducing_path(graph, edge.a, edge.b)):
             yield Statement(
                 f"{edge} is missing. No edge means that {edge.a} and {edge.b} can be separated, "
                 f"but they cannot: adjusting for {listed(path.colliders)} opens {path}, and "
@@ -57,7 +66,7 @@ def _pag_faults(graph: Graph) -> Iterator[Statement]:
 
 def _member_faults(graph: Graph) -> Iterator[Statement]:
     try:
-        mag = Graph(graph.nodes, member_edges(graph), "mag")
+        mag = Graph(graph.nodes, graph.member_edges, "mag")
     except GraphError as error:
         pairs = [(a, b) for a, _, b in error.edges]
         yield Statement(f"No graph has this PAG. {error}", joining(graph, pairs))
@@ -86,12 +95,7 @@ def _rules_from_drawing(graph: Graph) -> Rules:
         for _, symbol, other in graph.incident(name):
             adjacent[node] |= 1 << index[other]
             into[node] |= (symbol[0] == "<") << index[other]
-
-    def is_collider(path: Walk) -> bool:
-        a, b, c = path[-3:]
-        return bool(into[b] >> a & into[b] >> c & 1)
-
-    return Rules(Orientation(graph.nodes, adjacent), is_collider)
+    return DrawnRules(Orientation(graph.nodes, adjacent), into)
 
 
 def _wrong_marks(graph: Graph, marks: Orientation) -> Iterator[Statement]:

@@ -1,7 +1,7 @@
 """One graph of those that a PAG or CPDAG stands for. They all have the same separations."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dagscope.graph.edge import Edge, Path, Witness
@@ -10,9 +10,12 @@ if TYPE_CHECKING:
     from dagscope.graph.graph import Graph
 
 
-def member_edges(graph: "Graph") -> Iterable[Edge]:
-    """Return the edges of `graph`, with every undecided mark decided."""
-    return _decide(graph) if graph.kind in ("pag", "cpdag") else graph.edges
+def member_edges(graph: "Graph", tiers: Sequence[Iterable[str]] = ()) -> Iterable[Edge]:
+    """Return the edges of `graph`, with every undecided mark decided.
+
+    No chain of arrows leads from one of the `tiers` to an earlier one, unless `graph` has it.
+    """
+    return _decide(graph, tiers) if graph.kind in ("pag", "cpdag") else graph.edges
 
 
 def as_drawn(graph: "Graph", path: Path) -> Path:
@@ -27,7 +30,7 @@ def joining(graph: "Graph", pairs: Iterable[tuple[str, str]]) -> Witness:
     return Witness.of(edges=[edge for a, b in pairs for edge in graph.edges_between(a, b)])
 
 
-def _decide(graph: "Graph") -> Iterator[Edge]:
+def _decide(graph: "Graph", tiers: Sequence[Iterable[str]]) -> Iterator[Edge]:
     """Peel off sinks that make no new collider (Dor & Tarsi 1992).
 
     In a PAG, `o->` and `--o` become arrows first (Zhang 2008, Theorem 2). An illegal graph runs
@@ -46,10 +49,16 @@ def _decide(graph: "Graph") -> Iterator[Edge]:
         )
 
     candidates = deque(reversed(graph.nodes))
+    earlier = [[node for node in tier if node in left] for tier in tiers]
+    waiting, latest = set[str]().union(*earlier), set[str]()
     while left:
+        while earlier and not any(node in left for node in latest):
+            candidates += earlier[-1]
+            waiting -= (latest := set(earlier.pop()))
         if not candidates:
-            sink = next(node for node, around in left.items() if "-->" not in around.values())
-        elif (sink := candidates.popleft()) not in left or not is_sink(sink):
+            childless = [node for node, around in left.items() if "-->" not in around.values()]
+            sink = min(childless, key=waiting.__contains__)
+        elif (sink := candidates.popleft()) not in left or sink in waiting or not is_sink(sink):
             continue
         for other, symbol in left.pop(sink).items():
             del left[other][sink]

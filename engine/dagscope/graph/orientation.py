@@ -24,11 +24,13 @@ class Orientation:
     `heads[v]`, `tails[v]` and `circles[v]` hold the neighbours whose edge has that mark at `v`;
     `far_heads[v]`, `far_tails[v]` and `far_circles[v]` those that have it at their own end.
     A mark is set once. One that contradicts an earlier mark, or would close a directed cycle,
-    goes to `conflicts` instead of `steps`.
+    goes to `conflicts` instead of `steps`. Marks known to be `acyclic` spare the search for one.
     """
 
-    def __init__(self, nodes: Sequence[str], adjacent: Sequence[int]) -> None:
-        self.nodes, self.adjacent = nodes, list(adjacent)
+    def __init__(
+        self, nodes: Sequence[str], adjacent: Sequence[int], acyclic: bool = False
+    ) -> None:
+        self.nodes, self.adjacent, self._acyclic = nodes, list(adjacent), acyclic
         self.circles, self.far_circles = list(adjacent), list(adjacent)
         self.heads, self.far_heads, self.tails, self.far_tails, self.children = (
             [0] * len(nodes) for _ in range(5)
@@ -53,7 +55,7 @@ class Orientation:
         cause, effect = (other, at) if mark is Mark.ARROW else (at, other)
         directs = self.mark(at, other) not in (mark, Mark.CIRCLE)
         if current is not Mark.CIRCLE or (
-            directs and closure(self.children, 1 << effect) >> cause & 1
+            directs and not self._acyclic and closure(self.children, 1 << effect) >> cause & 1
         ):
             self.conflicts.setdefault((other, at), step)
             return

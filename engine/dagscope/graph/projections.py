@@ -18,6 +18,15 @@ def require_kind(graph: Graph, kinds: tuple[str, ...], purpose: str) -> None:
         raise QueryError(f"{purpose} needs {nouns}; this is {KINDS[graph.kind].noun}.")
 
 
+def past_hidden(bits: BitGraph, hidden: int) -> list[int]:
+    """Return for each hidden node the first others that its arrows lead to; for those, itself."""
+    effects = [1 << node for node in range(len(bits.nodes))]
+    for node in reversed(bits.order):
+        if hidden >> node & 1:
+            effects[node] = step(effects, bits.children[node])
+    return effects
+
+
 def to_admg(graph: Graph) -> Graph:
     """Return the latent projection (Verma & Pearl 1990) of a DAG or ADMG.
 
@@ -25,14 +34,15 @@ def to_admg(graph: Graph) -> Graph:
     """
     require_kind(graph, ("dag", "admg"), "The ADMG view")
     bits = graph.bits
-    hidden, arrows_only = bits.mask(graph.latent), bits.forward_only(lines=False)
-    edges = []
+    hidden, edges = graph.latent_mask, []
+    effects, tied = past_hidden(bits, hidden), [0] * len(bits.nodes)
+    for node in bits.order:
+        causes = bits.parents[node] & hidden
+        tied[node] = step(effects, bits.siblings[node] | causes) | step(tied, causes)
     for node in members(bits.everything & ~hidden):
-        name, source = bits.nodes[node], 1 << node
-        effects = reach(arrows_only, source, 0, hidden).by_head
-        confounded = reach(bits.without_arrows(source, bits.children[node]), source, 0, hidden)
-        edges += [Edge(name, "-->", other) for other in bits.names(effects & ~hidden)]
-        edges += [Edge(name, "<->", other) for other in bits.names(confounded.by_head & ~hidden)]
+        name, later = bits.nodes[node], tied[node] & -(2 << node)
+        edges += [Edge(name, "-->", b) for b in bits.names(step(effects, bits.children[node]))]
+        edges += [Edge(name, "<->", b) for b in bits.names(later)]
     return graph.subgraph(bits.names(bits.everything & ~hidden), edges=edges, kind="admg")
 
 
@@ -43,8 +53,8 @@ def inducing_path(graph: Graph, a: str, b: str) -> Path | None:
     """
     bits = graph.bits
     source, target = bits.mask([a]), bits.mask([b])
-    above = bits.anterior(source | target | bits.mask(graph.selected))
-    return reach(bits, source, above, bits.mask(graph.latent), above, target).path_to(target)
+    above = bits.anterior(source | target | graph.selected_mask)
+    return reach(bits, source, above, graph.latent_mask, above, target).path_to(target)
 
 
 def to_mag(graph: Graph) -> Graph:
@@ -54,8 +64,8 @@ def to_mag(graph: Graph) -> Graph:
     """
     require_kind(graph, ("dag", "admg", "mag", "pag", "cpdag", "undirected"), "A MAG")
     bits = graph.bits
-    hidden, observed = bits.mask(graph.latent), bits.mask(graph.observed)
-    selection = bits.anterior(bits.mask(graph.selected))
+    hidden, observed = graph.latent_mask, bits.mask(graph.observed)
+    selection = bits.anterior(graph.selected_mask)
     above = {node: bits.anterior(1 << node) | selection for node in members(observed)}
     edges, rims = [], [0] * len(bits.nodes)
     for node, name in zip(above, graph.observed, strict=True):

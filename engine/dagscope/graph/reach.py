@@ -69,6 +69,8 @@ def reach(
     Walks stay `within` a set and never return to a source. The search ends early at `stop_at`.
     """
     layers = [(sources, 0)]
+    parents, children = graph.parents, graph.children
+    siblings, neighbours = graph.siblings, graph.neighbours
     open_to_tail = open_to_head = within = within & graph.everything & ~sources
     leave_by_tail = leave_by_head = sources
     while leave_by_tail or leave_by_head:
@@ -76,13 +78,13 @@ def reach(
         while leave_by_tail:
             node = leave_by_tail.bit_length() - 1
             leave_by_tail ^= 1 << node
-            heads |= graph.children[node]
-            tails |= graph.neighbours[node]
+            heads |= children[node]
+            tails |= neighbours[node]
         while leave_by_head:
             node = leave_by_head.bit_length() - 1
             leave_by_head ^= 1 << node
-            heads |= graph.siblings[node]
-            tails |= graph.parents[node]
+            heads |= siblings[node]
+            tails |= parents[node]
         tails &= open_to_tail
         heads &= open_to_head
         open_to_tail ^= tails

@@ -8,7 +8,7 @@ an uncovered walk: the soundness proofs hold for walks, and the search takes pol
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from dagscope.graph.bits import members
 from dagscope.graph.edge import Mark
@@ -52,19 +52,25 @@ class Rules:
         marks = self.marks
         for node in range(len(marks.nodes) if nothing_hidden else 0):
             self._nothing_hidden(node)
-        for b, around in enumerate(marks.adjacent):
+        for a, b, c in self.triples():
+            verdict = self.is_collider((a, b, c))
+            if verdict:
+                marks.set(a, b, Mark.ARROW, "R0", (a, b, c))
+                marks.set(c, b, Mark.ARROW, "R0", (c, b, a))
+                if nothing_hidden:  # At once, or a later collider could make a ↔.
+                    self._nothing_hidden(a)
+                    self._nothing_hidden(c)
+            elif verdict is None:
+                self.ambiguous[a, b] = self.ambiguous.get((a, b), 0) | 1 << c
+                self.ambiguous[c, b] = self.ambiguous.get((c, b), 0) | 1 << a
+
+    def triples(self) -> Iterator[tuple[int, int, int]]:
+        """Yield the unshielded triples that R0 asks about."""
+        adjacent = self.marks.adjacent
+        for b, around in enumerate(adjacent):
             for a in members(around):
-                for c in members(around & ~marks.adjacent[a] & ((1 << a) - 1)):
-                    verdict = self.is_collider((a, b, c))
-                    if verdict:
-                        marks.set(a, b, Mark.ARROW, "R0", (a, b, c))
-                        marks.set(c, b, Mark.ARROW, "R0", (c, b, a))
-                        if nothing_hidden:  # At once, or a later collider could make a ↔.
-                            self._nothing_hidden(a)
-                            self._nothing_hidden(c)
-                    elif verdict is None:
-                        self.ambiguous[a, b] = self.ambiguous.get((a, b), 0) | 1 << c
-                        self.ambiguous[c, b] = self.ambiguous.get((c, b), 0) | 1 << a
+                for c in members(around & ~adjacent[a] & ((1 << a) - 1)):
+                    yield a, b, c
 
     def note_false_colliders(self) -> None:
         """Record a conflict wherever two arrowheads met although the evidence denies a collider."""
@@ -266,17 +272,25 @@ class Rules:
     def _r10(self, a: int) -> None:
         """a o-> c, b -> c <- d, and uncovered possibly directed paths from a to b and to d
         whose second nodes are apart: a -> c."""
-        marks = self.marks
         for c in self._half_directed(a):
-            if (parents := marks.parents(c)).bit_count() < 2:
-                continue
-            onward = self._toward(c)
-            firsts = (
-                next((walk for walk in walks if parents >> walk[-1] & 1), None)
-                for b in members(onward(a) & ~(1 << c))
-                for walks in [self._uncovered_walks(a, b, onward)]
-            )
-            for one, other in combinations(filter(None, firsts), 2):
-                if self._beyond(one[1], a) >> other[1] & 1:
-                    marks.set(c, a, Mark.TAIL, "R10", (*one, c, *reversed(other)))
-                    break
+            if self.marks.parents(c).bit_count() > 1 and (fork := self._fork(a, c)):
+                self.marks.set(c, a, Mark.TAIL, "R10", fork)
+
+    def _fork(self, a: int, c: int) -> Walk | None:
+        """Return the loop from a to c and back that R10 asks for, if there is one."""
+        onward, parents = self._toward(c), self.marks.parents(c)
+        starts = onward(a) & ~(1 << c)
+
+        def way(b: int) -> Walk | None:
+            walks = self._uncovered_walks(a, b, onward)
+            return next((walk for walk in walks if parents >> walk[-1] & 1), None)
+
+        for b in members(starts):
+            partners = starts & self._beyond(b, a) if starts >> b & 1 else 0
+            if partners and (one := way(b)):
+                for d in members(partners):
+                    if other := way(d):
+                        return (*one, c, *reversed(other))
+                starts &= ~partners
+            starts &= ~(1 << b)
+        return None

@@ -58,7 +58,7 @@ def to_ipg(graph: Graph) -> Graph:
     """
     require_kind(graph, ("dag", "admg"), "An IPG")
     _require_no_selection(graph, "An IPG")
-    bits, hidden = graph.bits, graph.bits.mask(graph.latent)
+    bits, hidden = graph.bits, graph.latent_mask
     entered = {}
     for name in graph.observed:
         above = bits.ancestors(source := bits.mask([name]))

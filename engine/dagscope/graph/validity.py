@@ -1,13 +1,12 @@
 """The rules that every `Graph` obeys. `legality` holds those that a draft may still break."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from dagscope.errors import GraphError, LimitError
-from dagscope.graph.bits import closure, members
+from dagscope.graph.bits import components
 from dagscope.graph.edge import GLYPHS, Edge, Mark, Path
 from dagscope.graph.kinds import KINDS
 from dagscope.graph.reach import descent, reach
@@ -23,7 +22,8 @@ MAX_EDGES = 500_000
 def checked_edge(edge: Sequence[str]) -> Edge:
     if isinstance(edge, str) or len(edge) != 3 or edge[1] not in GLYPHS:
         raise GraphError(f"{edge!r} is not an edge. Write (a, symbol, b) with {', '.join(GLYPHS)}.")
-    _require_names((edge[0], edge[2]))
+    if not (isinstance(edge[0], str) and isinstance(edge[2], str)):
+        _require_names((edge[0], edge[2]))
     return (edge if isinstance(edge, Edge) else Edge(*edge)).canonical()
 
 
@@ -37,6 +37,7 @@ def validate(graph: "Graph") -> None:
     if graph.kind not in KINDS:
         raise GraphError(f"{graph.kind!r} is not a kind of graph. The kinds: {listed(KINDS)}.")
     _check_nodes(graph)
+    check_roles(graph)
     _check_edges(graph)
     directed = [edge for edge in graph.edges if edge.symbol == "-->"]
     if cycle := _cycle(directed):
@@ -58,6 +59,9 @@ def _check_nodes(graph: "Graph") -> None:
     _require_names(graph.nodes)
     if len(graph.index) < len(graph.nodes):
         raise GraphError(f"Two variables are called {Counter(graph.nodes).most_common(1)[0][0]}.")
+
+
+def check_roles(graph: "Graph") -> None:
     for names in graph.roles.values():
         graph.require(names)
     if both := graph.latent & graph.selected:
@@ -66,10 +70,11 @@ def _check_nodes(graph: "Graph") -> None:
 
 def _check_edges(graph: "Graph") -> None:
     kind, index = KINDS[graph.kind], graph.index
-    seen: dict[frozenset[str], Edge] = {}
+    seen: dict[tuple[str, str], Edge] = {}
     for edge in graph.edges:
         a, symbol, b = edge
         if a not in index or b not in index:
+            _require_names((a, b))
             graph.require((a, b))
         if a == b:
             raise GraphError(f"{edge} joins a variable to itself.", [edge])
@@ -77,7 +82,7 @@ def _check_edges(graph: "Graph") -> None:
             allowed = listed([GLYPHS[each] for each in kind.symbols])
             raise GraphError(f"{edge} cannot be in {kind.noun}, which has only {allowed}.", [edge])
         if graph.kind not in ("dag", "admg"):
-            other = seen.setdefault(frozenset((a, b)), edge)
+            other = seen.setdefault((a, b) if a < b else (b, a), edge)
             if other != edge:
                 raise GraphError(
                     f"{other} and {edge} join the same pair; {kind.noun} has one edge a pair.",
@@ -85,15 +90,25 @@ def _check_edges(graph: "Graph") -> None:
                 )
 
 
-def _cycle(directed: Iterable[Edge]) -> list[str]:
-    sorter: TopologicalSorter[str] = TopologicalSorter()
+def _cycle(directed: Sequence[Edge]) -> list[str]:
+    """Peel off the nodes without parents. If any are left, going up from one runs in a circle."""
+    waiting, children = Counter([edge[2] for edge in directed]), defaultdict(list)
     for a, _, b in directed:
-        sorter.add(b, a)
-    try:
-        sorter.prepare()
-    except CycleError as error:
-        return list(error.args[1])
-    return []
+        children[a].append(b)
+    free = [name for name in children if name not in waiting]
+    for name in free:
+        for child in children.pop(name, ()):
+            waiting[child] -= 1
+            if not waiting[child]:
+                free.append(child)
+    if not children:
+        return []
+    parent = {child: name for name, below in children.items() for child in below}
+    name, trail = next(iter(children)), dict[str, int]()
+    while name not in trail:
+        trail[name] = len(trail)
+        name = parent[name]
+    return [name, *reversed(list(trail)[trail[name] :])]
 
 
 def _check_ancestral(graph: "Graph") -> None:
@@ -118,12 +133,11 @@ def _check_ancestral(graph: "Graph") -> None:
 
 
 def _check_chain(graph: "Graph", directed: list[Edge]) -> None:
-    bits, group = graph.bits, dict[str, str]()
-    for name, node in graph.index.items():
-        if name not in group:
-            group |= {bits.nodes[v]: name for v in members(closure(bits.neighbours, 1 << node))}
+    bits = graph.bits
+    groups = map(bits.names, components(bits.neighbours))
+    group = {name: names[0] for names in groups for name in names}
     arrows = {(group[edge.a], group[edge.b]): edge for edge in directed}
-    if cycle := _cycle(Edge(a, "-->", b) for a, b in arrows):
+    if cycle := _cycle([Edge(a, "-->", b) for a, b in arrows]):
         arrow = arrows[cycle[0], cycle[1]]
         back = reach(bits.forward_only(lines=True), bits.mask([arrow.b]), 0, -1)
         way_back = back.path_to(bits.mask([arrow.a]))

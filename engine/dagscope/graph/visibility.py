@@ -1,12 +1,14 @@
 """Visible edges (Zhang 2008): arrows of a MAG or PAG that no hidden common cause can accompany."""
 
 from collections import deque
+from functools import lru_cache
 
 from dagscope.graph.bits import closure, members
 from dagscope.graph.edge import Edge, Mark, Path
 from dagscope.graph.graph import Graph
 
 
+@lru_cache(maxsize=4)
 def visible_edges(graph: Graph) -> frozenset[Edge]:
     """Return the visible arrows of a MAG or PAG, in linear time.
 

@@ -52,7 +52,7 @@ def check_adjustment(
     graph: Graph, x: Names, y: Names, z: Names, options: EffectOptions = TOTAL_EFFECT
 ) -> AdjustmentCheck:
     """Return whether adjusting for `z` gives the effect of `x` on `y`; if not, why, and a fix."""
-    return check(Question.of(graph, x, y, options), graph.bits.mask(graph.require(z)))
+    return check(Question.of(graph, x, y, options), graph.mask(z))
 
 
 def check(question: Question, z: int) -> AdjustmentCheck:

@@ -2,6 +2,7 @@
 
 from dagscope.graph.bits import members
 from dagscope.graph.edge import Edge, Mark, Path, Statement, Witness
+from dagscope.graph.member import as_drawn
 from dagscope.graph.reach import connect, descent
 from dagscope.prose import capitalised, listed
 from dagscope.queries.effect_question import Question
@@ -39,7 +40,7 @@ def open_path(question: Question, z: int) -> Path | None:
     """Return a shortest path that biases the effect when `z` is adjusted for."""
     reached = connect(question.backdoor, question.x, question.y, z | question.selected)
     path = reached.path_to(question.y)
-    return path and as_drawn(question, path)
+    return path and as_drawn(question.graph, path)
 
 
 def barred(question: Question, node: int) -> Statement:
@@ -101,7 +102,9 @@ def _left_open(question: Question, path: Path, z: int) -> Statement:
         way_down = None if bit & given else descent(question.backdoor, bit, given)
         opener = way_down.nodes[-1] if way_down else collider
         openers[opener] = None
-        witness |= Witness.of([opener], as_drawn(question, way_down).edges if way_down else ())
+        witness |= Witness.of(
+            [opener], as_drawn(question.graph, way_down).edges if way_down else ()
+        )
     adjusted = [name for name in openers if name not in question.graph.selected]
     selected = [name for name in openers if name in question.graph.selected]
     acts = [f"adjusting for {listed(adjusted)}"] * bool(adjusted)
@@ -163,16 +166,8 @@ def _descent(question: Question, sources: int, targets: int) -> Path:
         question.onward, sources, targets
     )
     assert path is not None
-    return as_drawn(question, path)
+    return as_drawn(question.graph, path)
 
 
 def _is_directed(path: Path) -> bool:
     return all(edge.symbol == "-->" for edge in path.edges)
-
-
-def as_drawn(question: Question, path: Path) -> Path:
-    """Return a path of one reading of the graph with the marks that the graph itself has."""
-    graph = question.graph
-    if graph.kind in ("dag", "admg"):
-        return path
-    return Path(tuple(graph.edges_between(edge.a, edge.b)[0] for edge in path.edges))

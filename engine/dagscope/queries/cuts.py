@@ -7,11 +7,13 @@ graph (van der Zander, Liśkiewicz & Textor 2019), which is searched here withou
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
+from functools import reduce
 from heapq import heappop, heappush
 from itertools import pairwise
 from math import inf
+from operator import or_
 
-from dagscope.graph.bits import BitGraph, members
+from dagscope.graph.bits import BitGraph, members, step
 from dagscope.graph.reach import reach
 
 LOOKAHEAD = 24
@@ -28,11 +30,15 @@ class Cuts:
         self._graph, self._x, self._y, self._include = graph, x, y, include
         self._region = graph.anterior(x | y | include)
         self._allowed = allowed & self._region & ~(x | y | include)
-        self._neighbours: dict[int, int] = {}
+        self._around = _Table(lambda node: self._met(1 << node, self._allowed))
+
+    def boundary(self) -> int:
+        """Return the allowed nodes, and those of `y`, that nothing can separate from `x`."""
+        return self._met(self._x, self._allowed)
 
     def closest(self) -> int | None:
         """Return the separator nearest to `x`, in linear time, or None if there is none."""
-        around = self._met(self._x, self._allowed)
+        around = self.boundary()
         return None if around & self._y else self._met(self._y, around) | self._include
 
     def __iter__(self) -> Iterator[int]:
@@ -44,15 +50,37 @@ class Cuts:
         if (first := self.closest()) is None:
             return
         waiting = [(0, first ^ self._include, 0)]
+        avoided = linked = 0
         while waiting:
             _, cut, kept = heappop(waiting)
             yield cut | self._include
-            for node in members(cut & ~kept):
-                if not (around := self._around(node)) & self._y:
-                    moved = self._met(self._y, (cut | around) & ~(1 << node))
+            moves = {node: self._around[node] for node in members(cut & ~kept)}
+            near = [around for around in moves.values() if not around & self._y]
+            if near and (blocked := reduce(or_, near, cut)) & ~avoided:
+                avoided |= blocked  # One long search that avoids it all serves many moves.
+                linked = self._reached(self._y, avoided)
+            for node, around in moves.items():
+                if not around & self._y:
+                    moved = self._facing_y((cut | around) & ~(1 << node), linked)
                     if not kept & ~moved:
                         heappush(waiting, (moved.bit_count(), moved, kept))
                 kept |= 1 << node
+
+    def _facing_y(self, blocked: int, linked: int) -> int:
+        """Return `_met(y, blocked)` by short searches that end at nodes known to be `linked`."""
+        around, passable = self._around, self._allowed & ~blocked
+        for node in members(blocked & ~linked):
+            while (doors := around[node] & passable) and not doors & linked:
+                seen = fresh = doors & -doors
+                while fresh and not fresh & linked:
+                    seen |= (fresh := step(around, fresh) & passable & ~seen)
+                if fresh:
+                    linked |= seen
+                else:
+                    passable &= ~seen
+            if doors:
+                linked |= 1 << node
+        return blocked & linked
 
     def small_first(self) -> Iterator[int]:
         """Yield every separator once: a smallest one, then the others roughly by size.
@@ -75,7 +103,7 @@ class Cuts:
 
         It is a minimum cut, found by shortest augmenting paths (Edmonds & Karp 1972).
         """
-        start = self._met(self._x, self._allowed)
+        start = self.boundary()
         if start & self._y:
             return None
         room: dict[_Gate, dict[_Gate, float]] = defaultdict(dict)
@@ -104,13 +132,13 @@ class Cuts:
             onward = [other for other, spare in room[gate].items() if spare > 0]
             if not way_out:
                 entered |= 1 << node
-            elif self._around(node) & self._y:
+            elif self._around[node] & self._y:
                 route = [gate]
                 while before := came_from[route[-1]]:
                     route.append(before)
                 return route[::-1], entered, left
             else:
-                fresh = self._around(node) & self._allowed & ~entered
+                fresh = self._around[node] & self._allowed & ~entered
                 entered, left = entered | fresh, left | 1 << node
                 onward += [(other, False) for other in members(fresh)]
             for other in onward:
@@ -121,11 +149,18 @@ class Cuts:
 
     def _met(self, sources: int, blocked: int) -> int:
         """Return the nodes of `blocked` and of `y` that are met first, going out from `sources`."""
-        passable = ~(blocked | self._include | self._x | self._y)
-        reached = reach(self._graph, sources, self._region, passable, self._region)
-        return reached.nodes & (blocked | self._y)
+        return self._reached(sources, blocked) & (blocked | self._y)
 
-    def _around(self, node: int) -> int:
-        if node not in self._neighbours:
-            self._neighbours[node] = self._met(1 << node, self._allowed)
-        return self._neighbours[node]
+    def _reached(self, sources: int, blocked: int) -> int:
+        passable = ~(blocked | self._include | self._x | self._y)
+        return reach(self._graph, sources, self._region, passable, self._region).nodes
+
+
+class _Table(dict[int, int]):
+    """Each row is worked out when it is first read."""
+
+    def __init__(self, row: Callable[[int], int]) -> None:
+        self._row = row
+
+    def __missing__(self, node: int) -> int:
+        return self.setdefault(node, self._row(node))

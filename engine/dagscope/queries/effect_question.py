@@ -18,7 +18,7 @@ from dagscope.graph.visibility import visible_edges
 from dagscope.prose import listed
 from dagscope.queries.cuts import Cuts
 from dagscope.queries.effect_options import EffectOptions
-from dagscope.queries.relatives import sure_arrows
+from dagscope.queries.relatives import arrows_where, sure_arrows
 
 CAUSAL_KINDS = ("dag", "admg", "mag", "pag", "cpdag")
 TOTAL_EFFECT = EffectOptions()
@@ -86,23 +86,19 @@ class Question:
         latent, adjusted = self.graph.latent.union(names), self.graph.adjusted.difference(names)
         return replace(self, graph=self.graph.replace(latent=latent, adjusted=adjusted))
 
-    @cached_property
+    @property
     def hidden(self) -> int:
-        return self.graph.bits.mask(self.graph.latent)
+        return self.graph.latent_mask
 
-    @cached_property
+    @property
     def selected(self) -> int:
-        return self.graph.bits.mask(self.graph.selected)
+        return self.graph.selected_mask
 
     @cached_property
     def onward(self) -> BitGraph:
         """An arrow for each way in which an edge may be causal, so a line gives two."""
         graph = self.graph
-        if graph.kind in ("dag", "admg"):
-            return graph.bits
-        readings = (*graph.edges, *(edge.mirrored() for edge in graph.edges))
-        arrows = (Edge(e.a, "-->", e.b) for e in readings if e.mark_a is not Mark.ARROW)
-        return BitGraph.of(graph.nodes, graph.index, arrows)
+        return graph.bits if graph.kind in ("dag", "admg") else arrows_where(graph, _may_cause)
 
     @cached_property
     def causal(self) -> int:
@@ -193,6 +189,10 @@ class Question:
         Among equals, those nearest the outcome come first: they give the more precise estimate.
         """
         return Cuts(self.backdoor, self.y, self.x, self.allowed, self.forced | keep)
+
+
+def _may_cause(graph: Graph, edge: Edge) -> bool:
+    return edge.mark_a is not Mark.ARROW
 
 
 def _between(graph: BitGraph, x: int, y: int) -> int:

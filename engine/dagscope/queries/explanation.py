@@ -106,7 +106,7 @@ def _admg(graph: Graph, shown: Graph, edge: Edge) -> Statement:
     if edge in graph.edges:
         return _kept(graph, shown, edge)
     bits = graph.bits
-    a, b, hidden = bits.mask([edge.a]), bits.mask([edge.b]), bits.mask(graph.latent)
+    a, b, hidden = bits.mask([edge.a]), bits.mask([edge.b]), graph.latent_mask
     if edge.symbol == "-->":
         path = _as_drawn(graph, descent(bits, a, b, hidden | b))
         meaning = "The effect is direct only in that nothing measured lies on the way."
@@ -132,8 +132,8 @@ def _link(graph: Graph, edge: Edge) -> Statement:
 
 def _inseparable(graph: Graph, bits: BitGraph, edge: Edge) -> Statement:
     """Give an inducing path in `bits`, and what opens it. One that is always open comes first."""
-    a, b, hidden = bits.mask([edge.a]), bits.mask([edge.b]), bits.mask(graph.latent)
-    selection = graph.bits.anterior(bits.mask(graph.selected))
+    a, b, hidden = bits.mask([edge.a]), bits.mask([edge.b]), graph.latent_mask
+    selection = graph.bits.anterior(graph.selected_mask)
     above = graph.bits.anterior(a | b) | selection
     # A walk passes a hidden collider by a detour to the measured effect that opens it.
     walk = reach(bits, a, selection & ~hidden, hidden, above, b).path_to(b)
@@ -141,7 +141,7 @@ def _inseparable(graph: Graph, bits: BitGraph, edge: Edge) -> Statement:
     assert walk is not None
     path, colliders = as_drawn(graph, _without_detours(walk)), bits.mask(walk.colliders)
     chosen = bits.names(colliders & ~selection)
-    selected = bits.names(graph.bits.descendants(colliders) & bits.mask(graph.selected))
+    selected = bits.names(graph.bits.descendants(colliders) & graph.selected_mask)
     acts = [
         f"{act} {listed(names, most=4)}"
         for act, names in (("adjusting for", chosen), ("selecting on", selected))
@@ -177,7 +177,7 @@ def _in_drawing(graph: Graph, at: str, other: str) -> Statement:
     source, forward = bits.mask([at]), bits.forward_only(lines=graph.kind != "cpdag")
     if graph.kind in ("pag", "cpdag"):
         return Statement("", joining(graph, [(at, other)]) | Witness.of([at]))
-    for targets in (bits.mask([other]), bits.mask(graph.selected)):
+    for targets in (bits.mask([other]), graph.selected_mask):
         if path := reach(forward, source, 0, -1, stop_at=targets).path_to(targets):
             return Statement(f"Your drawing has {path}.", path.witness)
     if lines := [edge for edge in graph.incident(at) if edge.symbol == "---"]:

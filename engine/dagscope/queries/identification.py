@@ -8,7 +8,6 @@ from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph, Names
 from dagscope.graph.kinds import KINDS
 from dagscope.graph.legality import faults
-from dagscope.graph.member import member_edges
 from dagscope.graph.reach import connect
 from dagscope.prose import listed
 from dagscope.queries.buckets import disputed
@@ -139,7 +138,7 @@ class _Query:
         if wrong := faults(graph):
             reason = f"This is not a true {kind.title}. {wrong[0].sentence}"
             return self._unknown(reason, wrong[0].witness)
-        member = graph.replace(edges=member_edges(graph), kind="admg")
+        member = graph.replace(edges=graph.member_edges, kind="admg")
         answer = replace(self, question=replace(question, graph=member)).in_diagram()
         drawn = [e for a, _, b in answer.witness.edges for e in graph.edges_between(a, b)]
         return replace(answer, witness=Witness.of(answer.witness.nodes, drawn))

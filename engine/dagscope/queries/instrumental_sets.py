@@ -21,6 +21,7 @@ from dagscope.queries.instruments import (
     candidates,
     condition,
     instrument_question,
+    linkable,
     nearest_set,
 )
 
@@ -55,8 +56,8 @@ class _Search:
 
     def sets(self) -> Iterator[InstrumentalSet]:
         """Take in one candidate at a time, and complete it with those that came before."""
-        x, linked = self._question.x, 0
-        for z in candidates(self._question, also=x & ~self._question.forbidden):
+        question, x, linked = self._question, self._question.x, 0
+        for z in linkable(question, candidates(question, also=x & ~question.forbidden)):
             if (held := self._held(z)) is not None:
                 linked |= self._ends(z, held)
                 if linked == x:  # Else some exposure has no instrument yet.

@@ -4,7 +4,7 @@ Given a set, an instrument is connected to the exposure, and separated from the 
 first arrow of each causal path is cut. Neither it nor the set may follow from those paths.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dagscope.errors import QueryError
@@ -48,7 +48,7 @@ def check_instrument(
 ) -> InstrumentCheck:
     """Say whether `z` is an instrument and, if it is not, which condition fails and where."""
     question, bits = _question(graph, x, y), graph.bits
-    node, held = _one(graph, z), bits.mask(graph.require(given)) | question.selected
+    node, held = _one(graph, z), graph.mask(given) | question.selected
     name, exposure, outcome = map(question.say, (node, question.x, question.y))
 
     def refused(reason: str, witness: Witness) -> InstrumentCheck:
@@ -78,7 +78,7 @@ def instruments(
     instrument that needs more is left out, but then the graph has another that is not.
     The variables in `skip` are not tried as instruments.
     """
-    return _instruments(_question(graph, x, y), every_set, graph.bits.mask(graph.require(skip)))
+    return _instruments(_question(graph, x, y), every_set, graph.mask(skip))
 
 
 def conditioning_sets(graph: Graph, x: Names, y: Names, z: Names) -> Iterator[Instrument]:
@@ -125,6 +125,22 @@ def candidates(question: Question, also: int = 0) -> list[int]:
         return []
     order = farthest_first(question.backdoor, question.x, question.eligible | also)
     return [1 << node for node in reversed(order)]
+
+
+def linkable(question: Question, nodes: Iterable[int]) -> Iterator[int]:
+    """Yield those that stay linked to an exposure given their `nearest_set`.
+
+    The outcome's whole boundary blocks no more of their paths than its part that they need. Most
+    nodes share one boundary, so one search serves them all.
+    """
+    graph, linked = question.backdoor, dict[int, int]()
+    for z in nodes:
+        held = Cuts(graph, question.y, z, question.eligible, question.selected).boundary()
+        if not held & z:
+            if (held := held | question.selected) not in linked:
+                linked[held] = reach(graph, question.x, graph.ancestors(held), ~held).nodes
+            if z & (question.x | linked[held]):
+                yield z
 
 
 def condition(question: Question, held: int) -> str:
@@ -204,11 +220,10 @@ def _instruments(question: Question, every_set: bool, skip: int) -> Iterator[Ins
     above = graph.ancestors(held)
     leaking = reach(graph, question.y, above, ~held).nodes
     linked = reach(graph, question.x, above, ~held).nodes
+    order = sorted(candidates(question), key=lambda z: bool(z & leaking))
     started = []
-    for z in sorted(candidates(question), key=lambda z: bool(z & leaking)):
-        if z & (leaking | linked) & ~skip and (
-            first := next(sets := _with_each_set(question, z), None)
-        ):
+    for z in linkable(question, (z for z in order if z & (leaking | linked) & ~skip)):
+        if first := next(sets := _with_each_set(question, z), None):
             started.append(sets)
             yield first
     if every_set:

@@ -1,5 +1,6 @@
 """A variable's ancestors, descendants and Markov blanket."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,15 +11,21 @@ from dagscope.graph.reach import connect
 from dagscope.prose import listed
 from dagscope.queries.chains import reading_of, searchable
 
+_Test = Callable[[Graph, Edge], bool]
+
 
 def sure_arrows(graph: Graph) -> BitGraph:
     """Return a graph whose directed edges are those of `graph` itself, undecided ones left out."""
-    return _arrows(graph, graph.nodes, False) if graph.kind in ("pag", "cpdag") else graph.bits
+    return arrows_where(graph, _is_arrow) if graph.kind in ("pag", "cpdag") else graph.bits
 
 
 def possible_arrows(graph: Graph) -> BitGraph:
     """Return a graph with an arrow for each way in which an edge of `graph` may be directed."""
-    return _arrows(graph, graph.nodes, True) if graph.kind in ("pag", "cpdag") else graph.bits
+    return arrows_where(graph, may_point_forward) if graph.kind in ("pag", "cpdag") else graph.bits
+
+
+def _is_arrow(graph: Graph, edge: Edge) -> bool:
+    return edge.symbol == "-->"
 
 
 def may_point_forward(graph: Graph, edge: Edge) -> bool:
@@ -28,37 +35,37 @@ def may_point_forward(graph: Graph, edge: Edge) -> bool:
     return edge.mark_a is not Mark.ARROW and edge.mark_b is not Mark.TAIL
 
 
+def arrows_where(graph: Graph, holds: _Test) -> BitGraph:
+    """Return a graph with an arrow for each reading of an edge that passes the test."""
+    return _arrows(graph, graph.nodes, holds)
+
+
 @lru_cache(maxsize=8)
-def _arrows(graph: Graph, nodes: tuple[str, ...], possible: bool) -> BitGraph:
+def _arrows(graph: Graph, nodes: tuple[str, ...], holds: _Test) -> BitGraph:
     """`nodes` is part of the key, since equal graphs may number their nodes differently."""
-    arrows = (
-        Edge(edge.a, "-->", edge.b)
-        for node in nodes
-        for edge in graph.incident(node)
-        if (may_point_forward(graph, edge) if possible else edge.symbol == "-->")
-    )
-    return BitGraph.of(nodes, graph.index, arrows)
+    readings = (edge for node in nodes for edge in graph.incident(node) if holds(graph, edge))
+    return BitGraph.of(nodes, graph.index, (Edge(a, "-->", b) for a, _, b in readings))
 
 
 def ancestors(graph: Graph, x: Names, possible: bool = False) -> frozenset[str]:
     """Return the other nodes with a directed path to `x`, or one that is `possible`."""
     arrows = (possible_arrows if possible else sure_arrows)(graph)
-    start = arrows.mask(graph.require(x))
+    start = graph.mask(x)
     return frozenset(arrows.names(closure(arrows.parents, start) & ~start))
 
 
 def descendants(graph: Graph, x: Names, possible: bool = False) -> frozenset[str]:
     """Return the other nodes with a directed path from `x`, or one that is `possible`."""
     arrows = (possible_arrows if possible else sure_arrows)(graph)
-    start = arrows.mask(graph.require(x))
+    start = graph.mask(x)
     return frozenset(arrows.names(arrows.descendants(start) & ~start))
 
 
 def markov_blanket(graph: Graph, x: Names, reading: str = "lwf") -> frozenset[str]:
     """Return the fewest observed nodes that separate `x` from all other observed nodes."""
-    start = graph.bits.mask(graph.require(x))
+    start = graph.mask(x)
     others = graph.bits.mask(graph.observed) & ~start
-    bits, fixed = searchable(graph, reading, others | graph.bits.mask(graph.selected) & ~start)
+    bits, fixed = searchable(graph, reading, others | graph.selected_mask & ~start)
     met = connect(bits, start, 0, fixed).nodes
     if reading_of(graph, reading) == "amp":  # An error term is fixed by its variable and parents.
         owners = (met & fixed) >> len(graph.nodes)

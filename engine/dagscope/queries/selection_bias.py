@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph, Names
+from dagscope.graph.member import as_drawn
 from dagscope.graph.reach import connect
 from dagscope.prose import listed
-from dagscope.queries.adjustment_faults import as_drawn, fault
+from dagscope.queries.adjustment_faults import fault
 from dagscope.queries.cuts import Cuts
 from dagscope.queries.effect_options import EffectOptions
 from dagscope.queries.effect_question import TOTAL_EFFECT, Question
@@ -33,7 +34,7 @@ def population_effect(
     graph: Graph, x: Names, y: Names, z: Names, options: EffectOptions = TOTAL_EFFECT
 ) -> Recovery:
     """Return whether adjusting for `z` in a selected sample gives the effect in the population."""
-    return recovery(Question.of(graph, x, y, options), graph.bits.mask(graph.require(z)))
+    return recovery(Question.of(graph, x, y, options), graph.mask(z))
 
 
 def recovery(question: Question, z: int) -> Recovery:
@@ -46,7 +47,7 @@ def recovery(question: Question, z: int) -> Recovery:
     if cut is None:
         path = connect(graph, y, selected, z).path_to(selected)
         assert path is not None
-        path = as_drawn(question, path)
+        path = as_drawn(question.graph, path)
         reason = f"It may differ in the population, since {path} links the outcome to selection."
         return Recovery(adjusted, True, False, frozenset(), reason, path.witness)
     held_fixed = graph.descendants(question.x) if question.options.direct else 0

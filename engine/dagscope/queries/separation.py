@@ -19,18 +19,16 @@ class Sides(NamedTuple):
 
 def sides(graph: Graph, x: Names, y: Names, given: Names = ()) -> Sides:
     """Raise `QueryError` if a side is empty, two sets overlap or a hidden node is given."""
-    bits = graph.bits
-    left, right = bits.mask(graph.require(x)), bits.mask(graph.require(y))
+    left, right = graph.mask(x), graph.mask(y)
     if not (left and right):
         raise QueryError("Choose at least one variable on each side.")
     if left & right:
-        raise QueryError(f"{listed(bits.names(left & right))} cannot be on both sides.")
+        raise QueryError(f"{listed(graph.bits.names(left & right))} cannot be on both sides.")
     return Sides(left, right, _held(graph, left | right, given))
 
 
 def _held(graph: Graph, ends: int, given: Names) -> int:
-    names = graph.require(given)
-    held = graph.bits.mask((*names, *graph.selected))
+    held = graph.mask(given) | graph.selected_mask
     if ends & held:
         both = graph.bits.names(ends & held)
         if selected := graph.selected.intersection(both):
@@ -38,8 +36,9 @@ def _held(graph: Graph, ends: int, given: Names) -> int:
                 f"{listed(selected)} cannot be asked about: what is selected is always given."
             )
         raise QueryError(f"{listed(both)} cannot be both asked about and given.")
-    if hidden := graph.latent.intersection(names):
-        raise QueryError(f"{listed(hidden)} cannot be given: what is hidden is not measured.")
+    if hidden := held & graph.latent_mask:
+        names = listed(graph.bits.names(hidden))
+        raise QueryError(f"{names} cannot be given: what is hidden is not measured.")
     return held
 
 
@@ -53,15 +52,18 @@ def is_separated(graph: Graph, x: Names, y: Names, given: Names = (), reading: s
 
 
 def separates(graph: Graph, asked: Sides, reading: str = "lwf") -> bool:
-    bits, fixed = searchable(graph, reading, asked.given)
-    return not connect(bits, asked.x, asked.y, fixed).nodes & asked.y
+    x, y, given = asked
+    bits, fixed = searchable(graph, reading, given)
+    if bits.anterior(y).bit_count() < bits.anterior(x).bit_count():
+        x, y = y, x  # The search ends sooner from the side with fewer causes.
+    return not connect(bits, x, y, fixed).nodes & y
 
 
 def still_connected(
     graph: Graph, x: Names, given: Names = (), reading: str = "lwf"
 ) -> frozenset[str]:
     """Return the other nodes, hidden ones too, that `given` does not separate from `x`."""
-    sources = graph.bits.mask(graph.require(x))
+    sources = graph.mask(x)
     held = _held(graph, sources, given)
     bits, fixed = searchable(graph, reading, held)
     if reading_of(graph, reading) == "lwf":

@@ -67,7 +67,7 @@ def explain_separation(
 ) -> Separation:
     """Return whether `given` separates `x` from `y`, why, and if not, what would."""
     asked, names = sides(graph, x, y, given), graph.bits.names
-    held = names(asked.given & ~graph.bits.mask(graph.selected))
+    held = names(asked.given & ~graph.selected_mask)
     left, right = listed(names(asked.x)), listed(names(asked.y))
     condition = f" given {listed(held)}" if held else ""
     if graph.selected:
@@ -132,7 +132,7 @@ def _open_path(graph: Graph, asked: Sides, reading: str) -> PathReport | None:
 def _fix(graph: Graph, asked: Sides, reading: str) -> Fix | None:
     """Take the fewer changes: only to add, or to start afresh and keep what does no harm."""
     bits = graph.bits
-    observed, selected = bits.mask(graph.observed), bits.mask(graph.selected)
+    observed, selected = bits.mask(graph.observed), graph.selected_mask
     afresh = cuts_of(graph, asked._replace(given=selected), observed, reading)
     if (other := afresh.cheapest(lambda node: not asked.given >> node & 1)) is None:
         return None
@@ -147,7 +147,7 @@ def _fix(graph: Graph, asked: Sides, reading: str) -> Fix | None:
 def _obstacle(graph: Graph, asked: Sides, shown: PathReport | None, reading: str) -> Statement:
     """No set will do: show a path that is open even given all that could help."""
     bits, start = graph.bits, "No set of measured variables separates them"
-    selected = bits.mask(graph.selected)
+    selected = graph.selected_mask
     helpful = bits.anterior(asked.x | asked.y | selected) & bits.mask(graph.observed)
     widest = asked._replace(given=helpful & ~(asked.x | asked.y) | selected)
     stubborn = None if reading_of(graph, reading) else _open_path(graph, widest, reading)

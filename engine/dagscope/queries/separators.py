@@ -18,7 +18,7 @@ def minimal_separators(
     Every set holds `include` and avoids `exclude`. Selected nodes go without saying.
     """
     bits, asked = graph.bits, sides(graph, x, y, include)
-    observed, barred = bits.mask(graph.observed), bits.mask(graph.require(exclude))
+    observed, barred = bits.mask(graph.observed), graph.mask(exclude)
     if both := bits.names(asked.given & barred):
         raise QueryError(f"{listed(both)} cannot be both given and left out.")
     cuts = cuts_of(graph, asked, observed & ~barred, reading)

@@ -6,12 +6,13 @@ from functools import reduce
 from itertools import islice
 from operator import and_
 
-from dagscope.graph.bits import closure, components, members, step
+from dagscope.graph.bits import closure, components, members
 from dagscope.graph.conversion import canonical_dag
 from dagscope.graph.edge import Edge, Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.graph.kinds import KINDS
 from dagscope.graph.legality import faults
+from dagscope.graph.projections import past_hidden
 from dagscope.prose import capitalised, counted, listed
 from dagscope.queries.equivalence import MAX_CHAIN_NODES, markov_equivalent
 from dagscope.queries.explanation import explain_edge
@@ -98,18 +99,17 @@ def _capped(details: Iterable[Statement], total: int) -> tuple[Statement, ...]:
 def _behind(graph: Graph, nodes: Iterable[str]) -> Witness:
     """Return the nodes, and the edges that lead from them through hidden nodes to the others."""
     bits, start = graph.bits, tuple(nodes)
-    inner = bits.names(closure(bits.children, bits.mask(start), bits.mask(graph.latent)))
+    inner = bits.names(closure(bits.children, bits.mask(start), graph.latent_mask))
     return Witness.of(
         start, (e for name in inner for e in graph.incident(name) if e.symbol == "-->")
     )
 
 
 def _sufficiency(graph: Graph, admg: Graph) -> tuple[Finding, tuple[str, ...]]:
-    bits, hidden = graph.bits, graph.bits.mask(graph.latent)
-    effects, gates = [1 << node for node in range(len(graph.nodes))], [0] * len(graph.nodes)
+    bits, hidden = graph.bits, graph.latent_mask
+    effects, gates = past_hidden(bits, hidden), [0] * len(graph.nodes)
     for node in reversed(bits.order):
         if hidden >> node & 1:
-            effects[node] = step(effects, bits.children[node])
             ways = (gates[v] | 1 << v for v in members(bits.children[node]) if effects[v])
             gates[node] = reduce(and_, ways, -1)  # The nodes on every way to what is not hidden.
     causes = tuple(graph.nodes[node] for node in members(hidden) if not gates[node])
@@ -195,7 +195,7 @@ def _bows(graph: Graph, admg: Graph) -> Finding:
 
 
 def _districts(graph: Graph, admg: Graph) -> tuple[Finding, tuple[tuple[str, ...], ...]]:
-    bits, hidden = graph.bits, graph.bits.mask(graph.latent)
+    bits, hidden = graph.bits, graph.latent_mask
     groups = [admg.bits.names(group) for group in components(admg.bits.siblings)]
     districts = tuple(sorted((group for group in groups if len(group) > 1), key=len, reverse=True))
 

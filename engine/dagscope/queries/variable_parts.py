@@ -7,8 +7,9 @@ from enum import Enum, StrEnum, auto
 from dagscope.graph.bits import closure, members, step
 from dagscope.graph.edge import Path, Witness
 from dagscope.graph.graph import Graph, Names
+from dagscope.graph.member import as_drawn
 from dagscope.graph.reach import descent, reach
-from dagscope.queries.adjustment_faults import as_drawn, barred
+from dagscope.queries.adjustment_faults import barred
 from dagscope.queries.effect_question import Question
 
 
@@ -100,7 +101,7 @@ class _Casting:
                 yield VariablePart(name, part, why.sentence, why.witness)
             elif not question.undecided:
                 part, predicate, path = self._part(node)
-                lit = as_drawn(question, path).witness if path else Witness()
+                lit = as_drawn(question.graph, path).witness if path else Witness()
                 yield VariablePart(name, part, f"{name} {predicate}.", lit | Witness.of([name]))
 
     def _part(self, node: int) -> tuple[Part, str, Path | None]:
@@ -110,21 +111,21 @@ class _Casting:
         near_x, near_y = self.from_x.nodes & bit, self.from_y.nodes & bit
         if bit & question.selected:
             path = self._through(node, _Leg.ENTERS, _Leg.ENTERS)
-            opens = f", which opens {as_drawn(question, path)}" if path else ""
+            opens = f", which opens {as_drawn(question.graph, path)}" if path else ""
             return Part.SELECTED, f"is the same throughout the sample{opens}", path
         if bit & self.confounders and causes_known:
             path = self._through(node, _Leg.DESCENDS, _Leg.DESCENDS)
             return Part.CONFOUNDER, f"causes both {x} and {y}{self._also_collider(node)}", path
         if bit & self.confounding:
             path = self._through(node, _Leg.DESCENDS, _Leg.ANY)
-            where = as_drawn(question, path) if path else f"a biasing path from {x} to {y}"
+            where = as_drawn(question.graph, path) if path else f"a biasing path from {x} to {y}"
             return Part.GO_BETWEEN, f"lies on {where}{self._also_collider(node)}", path
         if near_x and near_y:
             if path := self._through(node, _Leg.ENTERS, _Leg.ENTERS):
                 self.colliders |= bit
-                return Part.COLLIDER, f"is a collider on {as_drawn(question, path)}", path
+                return Part.COLLIDER, f"is a collider on {as_drawn(question.graph, path)}", path
             if bit & self.opened and (path := self._through(node, _Leg.ANY, _Leg.ANY)):
-                return Part.GO_BETWEEN, f"lies on {as_drawn(question, path)}", path
+                return Part.GO_BETWEEN, f"lies on {as_drawn(question.graph, path)}", path
         if not causes_known:
             pass
         elif path := descent(graph, self.colliders, bit):
@@ -146,7 +147,7 @@ class _Casting:
 
     def _also_collider(self, node: int) -> str:
         path = self._through(node, _Leg.ENTERS, _Leg.ENTERS)
-        return f", but is also a collider on {as_drawn(self.question, path)}" if path else ""
+        return f", but is also a collider on {as_drawn(self.question.graph, path)}" if path else ""
 
     def _confounding(self) -> tuple[int, int]:
         """Return the common causes of `x` and `y`, and all nodes on paths without a collider.

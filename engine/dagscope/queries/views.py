@@ -13,7 +13,6 @@ from dagscope.graph.enumeration import changed, equivalent_mags
 from dagscope.graph.graph import Graph
 from dagscope.graph.kinds import KINDS
 from dagscope.graph.legality import faults
-from dagscope.graph.member import member_edges
 from dagscope.graph.projections import to_admg, to_mag
 from dagscope.graph.transforms import intervened, moral_graph, to_ipg, to_poipg
 from dagscope.graph.visibility import visible_edges
@@ -171,7 +170,7 @@ def _member(graph: Graph, number: int) -> Derived:
 
 def _some_mag(pag: Graph) -> Graph:
     try:
-        mag = pag.replace(edges=member_edges(pag), kind="mag")
+        mag = pag.replace(edges=pag.member_edges, kind="mag")
     except GraphError as error:
         raise QueryError(f"This is not a legal PAG. {error}") from error
     if missing := faults(mag):

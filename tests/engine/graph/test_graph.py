@@ -73,3 +73,20 @@ def test_renaming_and_subgraphs_keep_edges_and_roles():
     graph = build("A --> B, B --> C", exposure="A", outcome="C")
     assert graph.renamed({"A": "Z"}) == build("Z --> B, B --> C", exposure="Z", outcome="C")
     assert graph.subgraph(["A", "B"]) == build("A --> B", exposure="A")
+
+
+def test_new_roles_are_checked_and_forget_what_followed_from_the_old_ones():
+    graph = build("A --> B, B --> C", latent="A")
+    assert (graph.observed, graph.latent_mask, graph.bits.order) == (("B", "C"), 1, [0, 1, 2])
+    other = graph.replace(latent="C")
+    assert (other.observed, other.latent_mask) == (("A", "B"), 4)
+    assert other == build("A --> B, B --> C", latent="C")
+    for wrong in ({"selected": "A"}, {"exposure": "Q"}):
+        with pytest.raises(GraphError if "selected" in wrong else UnknownNodeError):
+            graph.replace(**wrong)
+
+
+def test_the_cycle_that_is_named_leaves_out_what_only_hangs_on_it():
+    with pytest.raises(GraphError) as refusal:
+        build("D --> E, C --> D, A --> B, B --> C, C --> A, Z --> A")
+    assert {f"{a}{b}" for a, _, b in refusal.value.edges} == {"AB", "BC", "CA"}

@@ -91,7 +91,8 @@ class EffectPanel(Panel):
             fold.button.toggled.connect(lambda unfolded: self.refresh() if unfolded else None)
 
     def inputs(self) -> tuple[object, ...]:
-        return *super().inputs(), self.editor.project.subgroup, self.stage.view
+        project = self.editor.project
+        return *super().inputs(), project.subgroup, project.contrast, self.stage.view
 
     @property
     def estimating(self) -> bool:

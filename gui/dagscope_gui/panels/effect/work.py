@@ -1,20 +1,11 @@
 """What the Effect tab asks of the engine. It runs in a worker, so it imports no Qt."""
 
 from collections.abc import Generator, Mapping
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dagscope.drawing.picture import Emphasis
 from dagscope.graph.graph import Graph
-from dagscope.progress import Progress
 from dagscope.queries.effect_findings import COEFFICIENTS, PARTS, Card, Verdict
 from dagscope.queries.effect_options import EffectOptions
-
-if TYPE_CHECKING:
-    from dagscope.data.dataset import Dataset
-    from dagscope.estimation.contrast import Contrast
-    from dagscope.estimation.findings import EffectEstimate, Estimate
 
 Piece = Emphasis | Verdict | Card
 
@@ -45,30 +36,3 @@ def answers(
         yield parts_card(graph, x, y, lengths[PARTS], options.direct)
     if COEFFICIENTS in lengths and graph.kind in ("dag", "admg"):
         yield coefficients_card(graph, lengths[COEFFICIENTS])
-
-
-def estimates(
-    graph: Graph,
-    data: "Dataset",
-    options: EffectOptions,
-    asked: "Contrast",
-    view: str,
-    progress: Progress,
-) -> "EffectEstimate":
-    from dagscope.estimation.effect import Study
-    from dagscope.queries.effect_question import Question
-    from dagscope.queries.views import derive
-
-    xs, x, y = graph.exposure, asked.exposure, asked.outcome or min(graph.outcome)
-    if view:
-        graph = derive(graph, view).graph
-    question = Question.of(graph, xs, y, options.within(graph.index))
-    study = Study(question, data, replace(asked, exposure=x or min(xs), outcome=y))
-    return study.report(compare=True, progress=progress)
-
-
-def save_table(data: "Dataset", estimate: "Estimate", path: Path) -> str:
-    from dagscope.estimation.scripts import write_table
-
-    write_table(data, estimate.recipe.variables, path)
-    return f"The rows are in {path.name}."
