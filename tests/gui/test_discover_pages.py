@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from dagscope import parse_graph, to_pag
 from dagscope.discovery.disagreements import Disagreement, Overlay
+from dagscope.discovery.knowledge import Knowledge
 from dagscope.formats.project_file import read_project, write_project
 from dagscope.graph.edge import Edge, Witness
 from dagscope.graph.graph import Graph
@@ -271,6 +272,17 @@ def test_edit_a_copy_gives_a_dag_with_the_same_pag(user, desk):
         frozenset((a, b)) for a, mark, b in me.editor.project.found.graph.edges if "o" in mark
     }
     assert {frozenset((a, b)) for a, _, b in me.stage.pointed_out.edges} == circled
+
+
+def test_the_drawing_of_a_run_keeps_to_its_tiers(user):
+    chain = sample("dag { A -> B -> C }")
+    for tiers, arrows in (
+        (["A", "C"], {"A --> B", "B --> C"}),
+        (["C", "A"], {"C --> B", "B --> A"}),
+    ):
+        me = after_run(user, chain, knowledge=Knowledge(tiers)).press("Turn it into a drawing")
+        assert me.stage.view == "drawn" and "equally well" in me.card
+        assert edges(me.graph) in (arrows, {"B --> A", "B --> C"})
 
 
 def test_a_copy_never_replaces_a_drawing(user, desk):

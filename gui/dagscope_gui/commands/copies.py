@@ -39,11 +39,13 @@ def copy_found(window: "Window", view: str, found: Drawing | None = None) -> Non
         drawing, guesses = converted
         draw(drawing).stage.say(Remark(view, guesses, "warning"))
 
-    found = found or window.editor.project.found or Drawing()
+    project = window.editor.project
+    found = found or project.found or Drawing()
     if view in OF_A_PAG:
         draw(found)
     else:
-        window.run(warn, work.as_dag, found)
+        of_run = project.found and found.graph == project.found.graph  # Else a replay's frame.
+        window.run(warn, work.as_dag, found, project.run if of_run else None)
 
 
 def _open(window: "Window", drawing: Drawing, view: str) -> "Window":

@@ -4,6 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from dagscope.discovery.result import Discovery
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.drawing.picture import Emphasis, Picture, picture
@@ -66,11 +67,11 @@ def routed(drawing: Drawing, emphasis: Emphasis) -> Picture:
     return shown
 
 
-def as_dag(drawing: Drawing) -> tuple[Drawing, Statement]:
-    from dagscope.graph.conversion import guesses, to_dag
+def as_dag(drawing: Drawing, run: Discovery | None = None) -> tuple[Drawing, Statement]:
+    from dagscope.discovery.redrawing import redrawn
 
-    dag = to_dag(drawing.graph)
-    return placed(drawing.with_graph(dag)), guesses(drawing.graph, dag)
+    dag, guesses = redrawn(drawing.graph, run)
+    return placed(drawing.with_graph(dag)), guesses
 
 
 def explain_edge(
