@@ -1,7 +1,8 @@
-"""What the canvas does differently, to stay quick, when a graph has hundreds of variables."""
+"""Graphs with hundreds of variables, and lists that are longer than the window."""
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QCursor
 
 from dagscope import Drawing, Graph
 from dagscope.drawing.drawing import Point
@@ -10,6 +11,8 @@ from dagscope_gui.canvas import surface
 from dagscope_gui.document import edits
 from dagscope_gui.document.stage import Motion
 from dagscope_gui.jobs.pool import quick_pool
+from dagscope_gui.widgets.blocks import Row
+from driver import point_at
 
 
 @pytest.fixture
@@ -56,3 +59,16 @@ def test_shading_does_not_start_the_routing_again(me, monkeypatch):
     assert (shaded.look.shaded, me.canvas.picture.nodes["v30"].at) == (True, places["v30"])
     assert [job.call.function.__name__ for job in started].count("routed") == 1
     assert not me.canvas.faded
+
+
+def test_the_light_follows_the_row_that_scrolls_under_the_pointer(user):
+    causes = " ".join(f"C{number}" for number in range(12))
+    me = user(f"dag {{ U -> {{ {causes} }} }}")
+    panel = me.tab("Constraints")
+    me.press("Show more", panel)
+    first, second = [row for row in panel.findChildren(Row) if row.isVisible()][:2]
+    point_at(first)
+    QCursor.setPos(first.mapToGlobal(first.rect().center()))
+    assert me.settle().stage.lit == first.witness != second.witness
+    me.window.side.tabs.currentWidget().verticalScrollBar().setValue(second.y() - first.y())
+    assert me.settle().stage.lit == second.witness

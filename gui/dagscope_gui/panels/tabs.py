@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QScrollArea, QTabWidget
+from PySide6.QtGui import QCursor, QMouseEvent
+from PySide6.QtWidgets import QApplication, QScrollArea, QTabWidget
 
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.panels.panel import Panel
@@ -30,6 +31,7 @@ class Tabs(QTabWidget):
         for title, area in self._areas.items():
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            area.verticalScrollBar().valueChanged.connect(self._point_again)
             self.addTab(area, title)
         self.currentChanged.connect(self._build_current)
 
@@ -60,6 +62,14 @@ class Tabs(QTabWidget):
 
     def showEvent(self, event: QEvent) -> None:
         QTimer.singleShot(0, self, self._build_current)
+
+    def _point_again(self) -> None:
+        """Qt does not notice that another row has scrolled under a pointer that stands still."""
+        if self.underMouse() and not (held := QApplication.mouseButtons()):
+            window, at = self.window().windowHandle(), QCursor.pos()
+            keys, kind = QApplication.keyboardModifiers(), QEvent.Type.MouseMove
+            move = QMouseEvent(kind, window.mapFromGlobal(at), at, held, held, keys)
+            QApplication.postEvent(window, move)
 
     def _build_current(self) -> None:
         if self.isVisible():
