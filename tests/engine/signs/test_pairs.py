@@ -94,6 +94,7 @@ def test_linear_gaussian_data_are_undecided():
         (pair("independent", 0), "no clear dependence"),
         (pair("curved", 0).assign(y=1.0), "y takes only 1 value"),
         (pair("curved", 0).assign(y=lambda d: d.x * 2), "no noise"),
+        (pair("curved", 0).assign(y=lambda d: d.y.clip(d.y.median())), "50% of the rows"),
         (pair("curved", 0).assign(y=np.inf), "too few rows"),
     ],
 )
@@ -101,6 +102,14 @@ def test_undecided_says_why(data, reason):
     found = ds.additive_noise_direction(data, "x", "y")
     assert (found.verdict, found.edges) == (None, ())
     assert reason in found.sentence
+
+
+def test_one_wild_value_does_not_pass_for_a_lack_of_noise():
+    data = pair("curved", 0, 140)
+    data.loc[0, "y"] *= 1e8
+    found = ds.additive_noise_direction(data, "x", "y")
+    assert found.verdict in (None, "-->")
+    assert "no noise" not in found.sentence
 
 
 def test_the_linear_method_decides_lines_and_not_curves():

@@ -50,6 +50,12 @@ class Direct:
         return float(1 - self.residuals.var() / self.line_residuals.var())
 
     @property
+    def noiseless(self) -> bool:
+        """Judged by the middle of the effect, since one wild value can set its variance."""
+        middle = np.ptp(np.quantile(self.effect, [0.25, 0.75]))
+        return bool(np.median(np.abs(self.residuals)) < 1e-4 * middle)
+
+    @property
     def gaussian(self) -> bool:
         """Whether it looks like a straight line in a Gaussian cause, with Gaussian noise."""
         shapes = normality(self.cause.values), normality(self.line_residuals)

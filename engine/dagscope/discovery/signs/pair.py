@@ -25,7 +25,7 @@ from dagscope.discovery.signs.inputs import (
 from dagscope.discovery.signs.overcomplete import CLEAR_GAIN, Sources, fit_sources
 from dagscope.graph.edge import Edge
 from dagscope.progress import Progress, silent
-from dagscope.prose import counted, p_value_text
+from dagscope.prose import counted, p_value_text, percent
 
 Symbol = Literal["-->", "<--", "<->"]
 FEWEST_ROWS, FEWEST_VALUES = 50, 6
@@ -126,8 +126,11 @@ def _lack(values: Floats, names: list[str]) -> str:
     if (rows := values.shape[1]) < FEWEST_ROWS:
         return f"too few rows. It takes {FEWEST_ROWS} with both values, and there are {rows}."
     for name, column in zip(names, values, strict=True):
-        if (distinct := len(np.unique(column))) < FEWEST_VALUES:
-            return f"{name} takes only {counted(distinct, 'value')}, too few to fit a curve."
+        counts = np.unique(column, return_counts=True)[1]
+        if len(counts) < FEWEST_VALUES:
+            return f"{name} takes only {counted(len(counts), 'value')}, too few to fit a curve."
+        if counts.max() > rows / 3:  # As an effect, it would fail whatever the truth.
+            return f"{percent(counts.max() / rows)} of the rows have one and the same {name}."
     return ""
 
 
@@ -163,7 +166,7 @@ class _Case:
         ways, alpha = self.ways, self.alpha
         if independence(ways[0].cause, ways[1].cause) > alpha / 10 and not self._correlated:
             return _Finding(None, "the two show no clear dependence to explain.")
-        if min(np.median(np.abs(way.residuals)) for way in ways) < 1e-4:
+        if any(way.noiseless for way in ways):
             return _Finding(None, "one is a function of the other, with no noise to learn from.")
         if all(way.gaussian for way in ways):
             return _Finding(None, "the data look linear and Gaussian, which every account fits.")
