@@ -11,7 +11,6 @@ from dagscope.report.request import Request
 from dagscope_gui.document.stage import Offer
 from dagscope_gui.jobs import report
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.panels.constraints.options import OptionsFold
 from dagscope_gui.widgets.progress import ProgressBar
 from dagscope_gui.widgets.text import Label
 from dagscope_gui.window import Window
@@ -55,12 +54,8 @@ def write(window: Window, path: Path) -> None:
 
 
 def _request(window: Window) -> Request:
-    files, fold = window.files, window.findChild(OptionsFold)
-    return Request(
-        files.title,
-        files.path.name if files.path else f"{files.title}.dagscope",
-        alpha=fold.alpha.currentData() if fold else Request.alpha,
-    )
+    files = window.files
+    return Request(files.title, files.path.name if files.path else f"{files.title}.dagscope")
 
 
 def _tell(window: Window, path: Path, omissions: tuple[str, ...]) -> None:

@@ -31,8 +31,8 @@ from dagscope.report.request import Request
 @direct_option
 @contrast_options
 @click.option(
-    "--alpha", type=click.FloatRange(0, 1, min_open=True, max_open=True), default=Request.alpha,
-    show_default=True, help="The chance of a false alarm in testing the graph.",
+    "--alpha", type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="The chance of a false alarm in testing the graph; by default a project's, or 0.05.",
 )  # fmt: skip
 @click.option("--no-search", is_flag=True, help="Start no search for a graph in the data.")
 @click.option("--script", type=FILE, help="Also write the report's Python script to this file.")
@@ -40,8 +40,8 @@ from dagscope.report.request import Request
 @reading_options
 def command(
     file: Path, data: Path | None, output: Path, title: str | None, direct: bool,
-    measure: str | None, level: str | None, reference: str | None, event: str | None, alpha: float,
-    no_search: bool, script: Path | None, as_json: bool, reading: ReadOptions,
+    measure: str | None, level: str | None, reference: str | None, event: str | None,
+    alpha: float | None, no_search: bool, script: Path | None, as_json: bool, reading: ReadOptions,
     **roles: tuple[str, ...],
 ) -> None:  # fmt: skip
     """Write a report on a graph or a project, with its figures, methods and a script."""

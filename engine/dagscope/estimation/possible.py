@@ -63,7 +63,8 @@ def possible_effects(
     if seen > MOST_GRAPHS:
         words += f" Only {MOST_GRAPHS:,} graphs were tried, so the range may be wider."
     if untried := len(sets) - len(found):
-        words += f" {counted(untried, 'further set')} of covariates could not be tried."
+        sets_left = counted(untried, "further set")
+        words += f" {sets_left} of covariates could not be tried, and may widen the range."
     return tuple(found), words
 
 

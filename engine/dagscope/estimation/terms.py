@@ -138,7 +138,7 @@ def _forward(
         gram[spent], gram[:, spent] = 0, 0
         if not gram[-1, -1]:
             return picked
-        gains, freedoms = np.array([_gain(gram, offer, room) for offer in offers]).T
+        gains, freedoms = np.array([_gain(gram, offer, room) for offer in offers], float).T
         gains *= rows / gram[-1, -1] if rows else 1
         p_values = np.asarray(chdtrc(freedoms, gains))
         best = int(np.lexsort([-gains / freedoms, p_values]).flat[0])  # Tiny p-values tie at 0.

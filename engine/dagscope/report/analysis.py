@@ -167,7 +167,8 @@ class Analysis:
         from dagscope.constraints.checking import check_model
 
         test, reading = self.project.search.test, self.project.reading
-        return check_model(self.graph, self.data, self.request.alpha, (), test, reading, progress)
+        alpha = self.request.alpha or self.project.alpha
+        return check_model(self.graph, self.data, alpha, (), test, reading, progress)
 
     def _repairs(self, progress: Progress) -> list[Repair]:
         check = self.check

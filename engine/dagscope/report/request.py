@@ -10,13 +10,13 @@ from dagscope.estimation.contrast import Contrast
 class Request:
     """`data_file` names the table or project from which the script reads the rows, by `reading`.
 
-    Without a `contrast`, the project's own is estimated. `search` says whether to search the data
-    if the project shows no current run.
+    A `contrast` or an `alpha` that is None is the project's own. `search` says whether to search
+    the data if the project shows no current run.
     """
 
     title: str = "Causal analysis"
     data_file: str = "data.csv"
     reading: ReadOptions = field(default_factory=ReadOptions)
     contrast: Contrast | None = None
-    alpha: float = 0.05  # Of the constraints' tests.
+    alpha: float | None = None  # Of the constraints' tests.
     search: bool = True

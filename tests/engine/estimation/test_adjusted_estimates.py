@@ -310,3 +310,12 @@ def test_by_default_presence_is_compared_with_absence_however_they_sort(treated,
         X=data.X.map({1: treated, 0: untreated}), Y=data.Y.map({1: "case", 0: "control"})
     )
     assert model.fit(worded).estimate == approx(model.fit(data).estimate)
+
+
+def test_a_curve_that_uses_up_all_the_room_for_terms_ends_the_search():
+    d = Draw(0, 60)
+    a = d.normal()
+    x = a + d.normal()
+    data = pd.DataFrame({"A": a, "X": x, "Y": x + 3 * a**2 + d.normal()})
+    found = ds.estimate_effect(graph("X -> Y  X <- A -> Y"), data, "X", "Y")
+    assert "a curve in A" in found.best.how and found.estimate == approx(1, abs=0.4)

@@ -271,13 +271,12 @@ def test_a_projects_own_choices_are_reported_unless_the_command_makes_others(cap
     table["Y"] = np.where(table.Y > 0, "ill", "well")
     data, saved = ds.Dataset(table.drop(columns="C")), Contrast("X", "Y", event="ill")
     saved = replace(saved, level="gone", reference="too")
-    write_project(
-        Project(ds.Drawing(graph), data, subgroup=("C", "X"), contrast=saved), "a.dagscope"
-    )
+    project = Project(ds.Drawing(graph), data, subgroup=("C", "X"), contrast=saved, alpha=0.01)
+    write_project(project, "a.dagscope")
     report("a.dagscope", "-o", "report.html", "--no-search")
     page = Read(OUT)
     assert "the chance of Y = ill" in page.prose and "for a subgroup, given C." in page.prose
-    assert 'lacking=["C"]' in page.script
+    assert 'lacking=["C"]' in page.script and "alpha=0.01" in page.script.split("check_model")[1]
     assert rerun(page, capsys)["estimate"].contrast.event == "ill"
     report("a.dagscope", "-o", "report.html", "--no-search", "--event", "well")
     assert "the chance of Y = well" in Read(OUT).prose
