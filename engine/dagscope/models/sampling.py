@@ -18,8 +18,6 @@ Intervention = Setting | Shift | Randomized
 Cases = dict[str, Any]
 _BATCH = 20_000_000  # Cells drawn at once, while looking for selected cases.
 _RAREST = 1e-4  # The least share of the cases that selection may let in, unless a tree draws them.
-_CHAINS = 100
-_THINNING = 30  # Sweeps of a chain between two cases.
 
 
 def forward(
@@ -89,14 +87,13 @@ def _from_chains(question: Question, size: int, rng: np.random.Generator) -> Cas
     tabular = tabulated(question)
     assert tabular
     chains = Chains(tabular.factors.given(question.known), rng)
-    rows = chains.starts_for(count := min(size, _CHAINS))
-    rows = [chains.walk(np.ones(chains.sweeps // 3), 1, start)[0] for start in rows]
-    if any(chains.score(row) == -np.inf for row in rows):
-        raise QueryError("A chain found no case with a probability above 0.")
-    while len(rows) < size:
-        rows.append(chains.walk(np.ones(_THINNING), 1, rows[-count])[0])
+    chains.cool()
+    chains.settle()
+    if not (possible := chains.scores(chains.advance()) > -np.inf).any():
+        raise QueryError("No chain found a case with a probability above 0.")
+    rounds = [chains.advance(learning=False)[possible] for _ in range(0, size, possible.sum())]
     known = {name: np.full(size, state) for name, state in question.known.items()}
-    return dict(zip(chains.names, np.array(rows).T, strict=True)) | known
+    return dict(zip(chains.names, np.concatenate(rounds)[:size].T, strict=True)) | known
 
 
 def _sifted(

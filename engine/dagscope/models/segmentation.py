@@ -1,17 +1,17 @@
 """Cutting a picture into foreground and background, with a Markov field over its superpixels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from io import BytesIO
 from math import inf, log
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dagscope.arrays import Floats
+from dagscope.arrays import Flags, Floats
 from dagscope.errors import FileError, LimitError, QueryError
 from dagscope.files import PathLike, read_bytes
 from dagscope.graph.graph import Graph
@@ -20,8 +20,14 @@ from dagscope.models.model import MarkovField
 from dagscope.models.results import Accuracy
 from dagscope.prose import counted
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture = PathLike | bytes | NDArray[Any]
 LONGEST_SIDE = 640  # Pixels. A larger picture is shrunk.
 MOST_SUPERPIXELS = 10_000
+_MOST_CELLS = 1 << 22  # Of a junction tree that keeps up with the brush.
+_MOST_FOR_A_TREE = 1_000  # Free superpixels.
 _SUREST = 0.999  # Even equal colours may be cut apart, so that no strokes are impossible.
 _REPELLING = 0.03  # The share of the neighbours that differ enough to repel, by default.
 _LEAST_DIFFERENCE = 0.15  # Between colours that repel by default. Black and white differ by 1.
@@ -68,20 +74,22 @@ class Superpixels:
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    foreground: NDArray[np.bool_]  # By superpixel: index it with the labels for a mask.
+    foreground: Flags  # By superpixel: index it with the labels for a mask.
     probabilities: Floats | None  # Of being foreground, if it went by marginals.
     accuracy: Accuracy
     sentence: str
 
 
-def superpixels(picture: PathLike | NDArray[Any], count: int = 500) -> Superpixels:
-    """Divide a picture, a file or an array of bytes, into about `count` regions by SLIC."""
+def superpixels(picture: Picture, count: int = 500) -> Superpixels:
+    """Divide a picture, a file, its bytes or an array, into about `count` regions by SLIC."""
+    from PIL.Image import alpha_composite, new
     from skimage.color import rgb2lab
     from skimage.segmentation import slic
 
     if not 2 <= count <= MOST_SUPERPIXELS:
         raise LimitError(f"A picture can have from 2 to {MOST_SUPERPIXELS:,} superpixels.")
-    pixels = _pixels(picture)
+    image = opened(picture, LONGEST_SIDE)
+    pixels = np.array(alpha_composite(new("RGBA", image.size, "white"), image).convert("RGB"))
     lab = rgb2lab(pixels.astype(np.float32) / 255)
     regions = slic(pixels.astype(np.float32) / 255, count, 15, sigma=0.8, start_label=0)
     labels = np.unique(regions, return_inverse=True)[1].reshape(regions.shape).astype(np.int32)
@@ -106,30 +114,42 @@ def superpixels(picture: PathLike | NDArray[Any], count: int = 500) -> Superpixe
     )
 
 
-def _pixels(picture: PathLike | NDArray[Any]) -> NDArray[np.uint8]:
+def opened(picture: Picture, side: int | None = None) -> "Image":
+    """Return it upright, in RGBA, and no larger than `side`. Raises `FileError` or `QueryError`."""
     from PIL import Image, ImageOps
 
     if isinstance(picture, np.ndarray):
-        if (
-            picture.dtype != np.uint8
-            or not picture.size
-            or picture.shape[2:] not in ((), (3,), (4,))
-        ):
+        layers = picture.ndim == 2 or picture.shape[2:] in ((3,), (4,))
+        if picture.dtype != np.uint8 or not picture.size or not layers:
             raise QueryError("A picture is an array of bytes: height × width, grey, RGB or RGBA.")
         image = Image.fromarray(picture)
     else:
         try:
-            image = Image.open(BytesIO(read_bytes(picture)))
-            image.draft("RGB", (2 * LONGEST_SIDE, 2 * LONGEST_SIDE))
+            raw = picture if isinstance(picture, bytes) else read_bytes(picture)
+            image = Image.open(BytesIO(raw))
+            image.draft("RGB", (2 * side, 2 * side) if side else None)
             image = ImageOps.exif_transpose(image)
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            raise FileError(f"{Path(picture).name} is no picture, or is too large.") from error
+            name = "This" if isinstance(picture, bytes) else Path(picture).name
+            raise FileError(f"{name} is no picture, or is too large.") from error
     if image.mode.startswith("I"):  # 16 bits of grey, which would otherwise be clipped to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     image = image.convert("RGBA")
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    paper = Image.new("RGBA", image.size, "white")
-    return np.array(Image.alpha_composite(paper, image).convert("RGB"))
+    image.thumbnail((side, side) if side else image.size)
+    return image
+
+
+def cut_out(picture: Picture, mask: Flags) -> "Image":
+    """Return the picture at its full size, transparent outside a mask of any size."""
+    from PIL import Image, ImageChops
+
+    whole = opened(picture)
+    soft = Image.fromarray(255 * mask.astype(np.uint8)).resize(
+        whole.size, Image.Resampling.BILINEAR
+    )
+    whole.putalpha(ImageChops.multiply(whole.getchannel("A"), soft))
+    # What is cut away must not stay in the file, where any editor could bring it back.
+    return Image.alpha_composite(Image.new("RGBA", whole.size), whole)
 
 
 @lru_cache(maxsize=2)
@@ -161,7 +181,9 @@ def segment(
     if not (inside and outside):
         raise QueryError("Brush over some of the foreground and some of the background.")
     strokes = {str(number): int(number in inside) for number in sorted(inside | outside)}
+    hopeless = len(picture.centres) - len(strokes) > _MOST_FOR_A_TREE
     question = asked(picture.field(contrast), strokes, None)
+    question = replace(question, most_cells=0 if hopeless else _MOST_CELLS)
     if marginals:
         solution = solving.solve(question)
         shares = np.array([solution.beliefs[name].probabilities[1] for name in question.names])

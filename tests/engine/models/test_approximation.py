@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import combinations, product
 from math import exp, log, prod, sqrt
 from random import Random
 
@@ -15,7 +15,7 @@ from enumeration import binary, distribution, network, random_field, random_netw
 @pytest.fixture
 def no_trees(monkeypatch):
     monkeypatch.setattr(exact, "tree_for", lambda *_: None)
-    monkeypatch.setattr(chains, "_SWEEPS", (100, 500))
+    monkeypatch.setattr(chains, "_SWEEPS", (6, 6))
 
 
 @pytest.fixture
@@ -44,26 +44,41 @@ def test_the_margins_of_sampling_hold_and_are_not_idle(no_trees, monkeypatch, ma
     assert np.mean(np.array(ratios) > 1) < 0.13 and max(ratios) > 0.5
 
 
-def stiff_grid(seed, side=12):
+def stiff_grid(seed, side=12, states="01"):
     """Two corners are set apart, and the bulk takes one side or the other, all at once."""
     rng, cells = Random(seed), list(product(range(side), repeat=2))
     pairs = [(f"{x} {y}", f"{x + dx} {y + dy}") for x, y in cells for dx, dy in ((0, 1), (1, 0))]
     pairs = [pair for pair in pairs if str(side) not in pair[1]]
     alike = [exp(rng.uniform(2, 4) if rng.random() < 0.95 else -1) for _ in pairs]
-    potentials = [ds.Potential(pair, (w, 1, 1, w)) for pair, w in zip(pairs, alike, strict=True)]
+    potentials = [
+        ds.Potential(pair, tuple(w if a == b else 1 for a, b in product(states, repeat=2)))
+        for pair, w in zip(pairs, alike, strict=True)
+    ]
     graph = ds.Graph(None, [(a, "---", b) for a, b in pairs], "undirected")
-    return ds.MarkovField(graph, potentials), {"0 0": 0, f"{side - 1} {side - 1}": 1}
+    model = ds.MarkovField(graph, potentials, dict.fromkeys(graph.nodes, states))
+    return model, {"0 0": 0, f"{side - 1} {side - 1}": 1}
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_chains_weigh_far_apart_modes_rightly(seed, request):
-    model, evidence = stiff_grid(seed)
+@pytest.mark.parametrize("grid", [*zip(range(4)), (0, 6, "012"), (1, 6, "012")])
+def test_chains_weigh_far_apart_modes_rightly(grid, request):
+    model, evidence = stiff_grid(*grid)
     true, best = model.marginals(evidence), model.most_probable(evidence)
     request.getfixturevalue("no_trees")
     found = model.marginals(evidence)
     worst = max(abs(found[name]["1"] - true[name]["1"]) for name in true)
     assert worst < 1.5 * found.accuracy.error < 0.25
     assert model.most_probable(evidence) == best
+
+
+def test_chains_that_cannot_leave_their_modes_say_so(no_trees, monkeypatch):
+    """The two modes have 99% and 1%, and nothing lets a chain pass from one to the other."""
+    monkeypatch.setattr(chains, "_COUPLES", 0)
+    monkeypatch.setattr(chains, "recombined", lambda *_, **__: None)
+    pairs = list(combinations("ABCDEFGH", 2))
+    potentials = [ds.Potential(pair, (1e9, 1, 1, 1e9)) for pair in pairs]
+    graph = ds.Graph(None, [(a, "---", b) for a, b in pairs], "undirected")
+    found = ds.MarkovField(graph, [*potentials, ds.Potential(("A",), (1, 99))]).marginals()
+    assert 0.3 < 0.99 - found["A"]["1"] < 1.1 * found.accuracy.error
 
 
 def test_a_field_too_large_for_a_tree_is_simulated_by_chains(monkeypatch):

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from pytest import approx
+from skimage import data
 
 import dagscope as ds
 from dagscope.errors import FileError, QueryError
+from dagscope.models import segmentation
 from enumeration import worlds
 
 Y, X = np.indices((120, 160))
@@ -36,6 +38,19 @@ def test_the_labelling_is_the_most_probable(picture, contrast):
     found = ds.segment(regions, [inside], [outside], contrast=contrast)
     assert found.foreground.tolist() == [state == "1" for state in best.values()]
     assert regions.agreement(contrast) == approx(np.exp(-contrast * regions.differences), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["coffee", "chelsea", "rocket"])
+def test_sampled_marginals_of_a_photograph_are_within_their_margin(name, monkeypatch):
+    regions = ds.superpixels(getattr(data, name)()[::2, ::2], 250)
+    height, width = regions.labels.shape
+    inside = regions.under([(0.45 * width, 0.4 * height), (0.55 * width, 0.6 * height)], 2)
+    asked = regions, inside, regions.under([(3, 3), (3, 0.9 * height)], 2), True
+    true = ds.segment(*asked)
+    monkeypatch.setattr(segmentation, "_MOST_CELLS", 0)
+    found = ds.segment(*asked)
+    assert true.accuracy.exact and not found.accuracy.exact
+    assert abs(found.probabilities - true.probabilities).max() < 1.3 * found.accuracy.error < 0.1
 
 
 def test_files_are_read_upright_and_shrunk(tmp_path):

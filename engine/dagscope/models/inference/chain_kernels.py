@@ -1,73 +1,142 @@
-"""One Markov chain over a product of tables. `chains.Chains` describes the arrays."""
+"""Sweeps of many Markov chains at once. `chains.Chains` describes the moves.
+
+`states` has a row for each variable and a column for each chain. Each kernel makes a sweep at each
+temperature, and then moves the regions in which each of that sweep's `couples` of `forms` differ.
+"""
 
 import numpy as np
 from numba import njit
 
 from dagscope.models.inference.tree_kernels import Array
 
+_ALIKE, _APART, _TAKEN = range(3)
+_HOTTEST = 1.5  # For single variables. More would melt the regions, which then freeze in patches.
+
 
 @njit(nogil=True, inline="always")
-def _root(leaders: Array, variable: int) -> int:
-    while leaders[variable] != variable:
-        leaders[variable] = leaders[leaders[variable]]
-        variable = leaders[variable]
-    return variable
+def _region(first: int, starts: Array, neighbours: Array, marks: Array, members: Array) -> int:
+    """Fill `members` with the connected variables that are apart, and return how many."""
+    members[0], marks[first], count, done = first, _TAKEN, 1, 0
+    while done < count:
+        for link in range(starts[members[done]], starts[members[done] + 1]):
+            if marks[neighbours[link]] == _APART:
+                members[count], marks[neighbours[link]] = neighbours[link], _TAKEN
+                count += 1
+        done += 1
+    return count
+
+
+@njit(nogil=True, inline="always")
+def _moved(
+    variable: int, state: int, first_use: Array, tables: Array, strides: Array, pool: Array,
+    cells: Array, states: Array,
+) -> float:  # fmt: skip
+    """Change one variable of one chain, and return what the log probability gains."""
+    gain, step = 0.0, state - states[variable]
+    for use in range(first_use[variable], first_use[variable + 1] if step else 0):
+        before = cells[tables[use]]
+        cells[tables[use]] += step * strides[use]
+        gain += pool[cells[tables[use]]] - pool[before]
+    states[variable] = state
+    return gain
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def walk(
-    sizes: Array, first_use: Array, uses: Array, pool: Array, cells: Array, pairs: Array,
-    couplings: Array, fields: Array, states: Array, coolness: Array, record: Array, seed: int,
+def walk_tables(
+    starts: Array, neighbours: Array, sizes: Array, first_use: Array, tables: Array, strides: Array,
+    pool: Array, all_cells: Array, all_states: Array, temperatures: Array, forms: Array,
+    couples: Array, seed: int,
 ) -> None:  # fmt: skip
-    """Make a Gibbs sweep at each inverse temperature, and record the last ones.
+    """Here a chain is a row, and `all_cells` has each table's place in the pool at its states."""
+    np.random.seed(seed)
+    count, totals = len(sizes), np.empty(sizes.max())
+    marks, members = np.empty(count, np.int8), np.empty(count, np.int64)
+    for sweep, heat in enumerate(temperatures):
+        for chain in range(len(all_states)):
+            cells, states = all_cells[chain], all_states[chain]
+            for variable in range(count):
+                size, top, total = sizes[variable], -np.inf, 0.0
+                for state in range(size):
+                    score, step = 0.0, state - states[variable]
+                    for use in range(first_use[variable], first_use[variable + 1]):
+                        score += pool[cells[tables[use]] + step * strides[use]]
+                    totals[state], top = score, max(top, score)
+                for state in range(size):
+                    total += 1.0 if totals[state] == top else np.exp((totals[state] - top) / heat)
+                    totals[state] = total
+                total, state = total * np.random.random(), 0
+                while totals[state] <= total:
+                    state += 1
+                _moved(variable, state, first_use, tables, strides, pool, cells, states)
+        for couple in couples[sweep]:
+            one, other = forms[couple[0]], forms[couple[1]]
+            for variable in range(count):
+                marks[variable] = one[variable] != other[variable]
+            for first in range(count):
+                if marks[first] != _APART:
+                    continue
+                size = _region(first, starts, neighbours, marks, members)
+                for chain in range(len(all_states) if size > 1 else 0):
+                    cells, states, gain = all_cells[chain], all_states[chain], 0.0
+                    for _ in range(2):  # A second swap takes back one that is refused.
+                        for at in members[:size]:
+                            if states[at] == one[at] or states[at] == other[at]:
+                                state = one[at] + other[at] - states[at]
+                                gain += _moved(
+                                    at, state, first_use, tables, strides, pool, cells, states
+                                )
+                        if gain > -20 * heat and gain > heat * np.random.logistic():
+                            break
 
-    `cells` has each table's place in the pool at the current `states`. If there are `pairs`, a
-    Swendsen-Wang move follows each sweep, which turns whole regions over at once.
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def walk_spins(
+    starts: Array, neighbours: Array, couplings: Array, fields: Array, noise: Array, spins: Array,
+    temperatures: Array, forms: Array, couples: Array, seed: int,
+) -> None:  # fmt: skip
+    """The same for `spins` of -1 and 1, in loops over the chains that the processor does at once.
+
+    Drawing logistic noise would take most of the time, so it is read from a random place.
     """
     np.random.seed(seed)
-    count = len(sizes)
-    scores, wanted = np.empty(sizes.max()), states.copy()
-    leaders, pulls = np.empty(count, np.int64), np.empty(count)
-    for sweep in range(len(coolness)):
-        beta = coolness[sweep]
-        if len(pairs):
+    count, chains = spins.shape
+    gains, up, down = np.empty(chains, np.float32), np.float32(1), np.float32(-1)
+    marks, members = np.empty(count, np.int8), np.empty(count, np.int64)
+    for sweep in range(len(temperatures)):
+        heat, mild = np.float32(temperatures[sweep]), np.float32(min(temperatures[sweep], _HOTTEST))
+        for variable in range(count):
+            luck, own = noise[np.random.randint(len(noise) - chains) :], spins[variable]
+            for chain in range(chains):
+                gains[chain] = fields[variable] + mild * luck[chain]
+            for link in range(starts[variable], starts[variable + 1]):
+                beside, coupling = spins[neighbours[link]], couplings[link]
+                for chain in range(chains):
+                    gains[chain] += coupling * beside[chain]
+            for chain in range(chains):
+                own[chain] = up if gains[chain] > 0 else down
+        for couple in couples[sweep]:
+            one, other = forms[couple[0]], forms[couple[1]]
             for variable in range(count):
-                leaders[variable], pulls[variable] = variable, 0.0
-            for pair in range(len(pairs)):
-                a, b = pairs[pair, 0], pairs[pair, 1]
-                content = couplings[pair] if states[a] == states[b] else -couplings[pair]
-                if content > 0 and np.random.random() > np.exp(-beta * content):
-                    leaders[_root(leaders, a)] = _root(leaders, b)
-            for variable in range(count):
-                pulls[_root(leaders, variable)] += fields[variable] * (1 - 2 * states[variable])
-            for variable in range(count):
-                if leaders[variable] == variable:
-                    pulls[variable] = np.random.random() * (1 + np.exp(-beta * pulls[variable])) < 1
-            for variable in range(count):
-                wanted[variable] = states[variable] ^ int(pulls[_root(leaders, variable)])
-        for drawing in range(0 if len(pairs) else 1, 2):
-            for variable in range(count):
-                start, stop, state = first_use[variable], first_use[variable + 1], wanted[variable]
-                if drawing:
-                    size, top, total = sizes[variable], -np.inf, 0.0
-                    for state in range(size):
-                        score, step = 0.0, state - states[variable]
-                        for use in range(start, stop):
-                            score += pool[cells[uses[use, 0]] + step * uses[use, 1]]
-                        scores[state], top = score, max(top, score)
-                    for state in range(size):
-                        total += (
-                            1.0 if scores[state] == top else np.exp(beta * (scores[state] - top))
-                        )
-                        scores[state] = total
-                    total, state = total * np.random.random(), 0
-                    while scores[state] <= total:
-                        state += 1
-                if state != states[variable]:
-                    for use in range(start, stop):
-                        cells[uses[use, 0]] += (state - states[variable]) * uses[use, 1]
-                    states[variable] = state
-        row = sweep - len(coolness) + len(record)
-        if row >= 0:
-            for variable in range(count):
-                record[row, variable] = states[variable]
+                marks[variable] = one[variable] != other[variable]
+            for first in range(count):
+                if marks[first] != _APART:
+                    continue
+                size = _region(first, starts, neighbours, marks, members)
+                if size == 1:
+                    continue
+                luck = noise[np.random.randint(len(noise) - chains) :]
+                for chain in range(chains):
+                    gains[chain] = heat * luck[chain]
+                for variable in members[:size]:
+                    own, field = spins[variable], fields[variable]
+                    for chain in range(chains if field else 0):
+                        gains[chain] -= field * own[chain]
+                    for link in range(starts[variable], starts[variable + 1]):
+                        if marks[neighbours[link]] == _ALIKE:
+                            beside, coupling = spins[neighbours[link]], couplings[link]
+                            for chain in range(chains):
+                                gains[chain] -= coupling * beside[chain] * own[chain]
+                for variable in members[:size]:
+                    own = spins[variable]
+                    for chain in range(chains):
+                        own[chain] *= down if gains[chain] > 0 else up

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csgraph, csr_array
 
 from dagscope.arrays import Floats, Ints
@@ -21,6 +22,17 @@ class Spins(NamedTuple):
     def score(self, states: Ints) -> float:
         a, b = states[self.pairs.T]
         return float(self.couplings @ (a == b) + self.fields @ states)
+
+    def clustered(self, heats: Floats, rng: np.random.Generator) -> NDArray[np.int16]:
+        """Bond attracting pairs at random, as Swendsen and Wang do, and turn a fifth of the
+        clusters on. Return four such configurations for each temperature."""
+        rows = []
+        for heat in heats:
+            a, b = self.pairs[self.couplings > rng.exponential(heat, len(self.couplings))].T
+            bonds = csr_array((np.ones(len(a)), (a, b)), (len(self.fields),) * 2)
+            count, clusters = csgraph.connected_components(bonds, directed=False)
+            rows.append((rng.random((4, count)) < 0.2)[:, clusters])
+        return np.concatenate(rows).astype(np.int16, "C")
 
     def relaxed(self) -> tuple[Ints, float]:
         """Return the best states were every repelling pair content, and what that overstates.

@@ -14,18 +14,18 @@ Steps = list[tuple[int, set[int]]]
 
 
 def elimination(
-    sizes: Sequence[int], scopes: Iterable[Sequence[int]], last: frozenset[int]
+    sizes: Sequence[int], scopes: Iterable[Sequence[int]], last: frozenset[int], most: int
 ) -> Steps | None:
-    """Return an order that ends with the variables of `last`, or None if none is found to fit."""
+    """Return an order that ends with `last`, or None if none is found to fit in `most` cells."""
     neighbours: list[set[int]] = [set() for _ in sizes]
     for scope in scopes:
         for variable in scope:
             neighbours[variable].update(scope)
     for variable, around in enumerate(neighbours):
         around.discard(variable)
-    best, cells = _greedy(sizes, neighbours, last, False, MAX_CELLS)
+    best, cells = _greedy(sizes, neighbours, last, False, most)
     if cells > _WORTH_A_SECOND_TRY and len(set(sizes)) > 1:
-        return _greedy(sizes, neighbours, last, True, min(cells, MAX_CELLS))[0] or best
+        return _greedy(sizes, neighbours, last, True, min(cells, most))[0] or best
     return best
 
 

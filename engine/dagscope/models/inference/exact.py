@@ -73,10 +73,10 @@ def _passed(
     """The counts are those of the folds' tables, and last of the targets."""
     (factors, folds), known = tabular, question.known
     whole = factors = factors.asking(targets) if targets else factors
-    tree = None if folds else tree_for(factors, maximized)
+    tree = None if folds else tree_for(factors, maximized, question.most_cells)
     if tree is None and (known or folds):  # Without what is known, it may fit after all.
         factors = factors.given(known)
-        tree = tree_for(factors, maximized)
+        tree = tree_for(factors, maximized, question.most_cells)
     if tree is None:
         return None
     passed = tree.run(factors, tree.case(known), None, len(folds) + bool(targets))

@@ -28,9 +28,11 @@ class Factors(NamedTuple):
 
     def given(self, known: Known) -> "Factors":
         """Return the tables' slices at the known states, without those variables."""
-        scopes = [tuple([name for name in scope if name not in known]) for scope in self.scopes]
-        pairs = zip(self.scopes, self.tables, strict=True)
-        tables = [table[slice_at(scope, known)] for scope, table in pairs]
+        scopes, tables, names = list(self.scopes), list(self.tables), set(known)
+        for at, scope in enumerate(self.scopes):
+            if not names.isdisjoint(scope):
+                scopes[at] = tuple([name for name in scope if name not in known])
+                tables[at] = tables[at][slice_at(scope, known)]
         sizes = {name: size for name, size in self.sizes.items() if name not in known}
         return Factors(sizes, scopes, tables)
 

@@ -6,6 +6,7 @@ from math import isfinite, nan
 
 from dagscope.errors import QueryError
 from dagscope.models.equations.grammar import numeral
+from dagscope.models.inference.elimination import MAX_CELLS
 from dagscope.models.mechanisms import ranked
 from dagscope.models.model import BayesianNetwork, Model, Setting, Settings, require_directed
 from dagscope.prose import listed
@@ -21,6 +22,7 @@ class Question:
     evidence: Known
     do: Known
     selection: Known
+    most_cells: int = MAX_CELLS  # Of a junction tree. Past this, the answer is approximate.
 
     @property
     def seen(self) -> Known:

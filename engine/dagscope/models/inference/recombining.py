@@ -5,18 +5,19 @@ to the next form one piece, and there are few enough pieces to solve for exactly
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array, csgraph
 
 from dagscope.arrays import Floats, Ints
 from dagscope.models.inference.factors import Factors, Scope
 from dagscope.models.inference.tree import tree_for
 
-_MOST_PIECES = 280  # Of a flat graph, whose tree is then still small.
+_MOST_PIECES = 1_000  # With more, even looking for a tree takes long.
 _FEWEST_RUNS = 8
 
 
 def recombined(
-    factors: Factors, runs: Ints, count: int, rng: np.random.Generator, best: bool
+    factors: Factors, runs: NDArray[np.int16], count: int, rng: np.random.Generator, best: bool
 ) -> Ints | None:
     """Draw `count` configurations by their probability, or the best. None if no tree fits.
 

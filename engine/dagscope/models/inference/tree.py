@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dagscope.arrays import Floats, Ints
 from dagscope.models.equations.noises import chosen
 from dagscope.models.inference import tree_kernels
-from dagscope.models.inference.elimination import elimination
+from dagscope.models.inference.elimination import MAX_CELLS, elimination
 from dagscope.models.inference.factors import Factors, Scope
 from dagscope.models.inference.question import Known
 from dagscope.models.inference.tree_kernels import CELLS, SCOPE, SIZE, STATES
@@ -89,19 +89,22 @@ class Tree:
         return sum([float(table) for scope, table in pairs if not scope])
 
 
-def tree_for(factors: Factors, maximized: Iterable[str] = ()) -> Tree | None:
-    """Return the tree of this structure, compiled once, or None if it would be too large."""
+def tree_for(factors: Factors, maximized: Iterable[str] = (), most: int = MAX_CELLS) -> Tree | None:
+    """Return the tree of this structure, compiled once, or None if it needs over `most` cells."""
     last = frozenset(factors.sizes.keys() & maximized)
     structure = tuple(factors.sizes.items()), tuple(factors.scopes)
     if len(last) < len(factors.sizes):
-        return compiled(*structure, last)
-    tree = compiled(*structure, frozenset())  # Any order serves to maximize over all.
+        return compiled(*structure, last, most)
+    tree = compiled(*structure, frozenset(), most)  # Any order serves to maximize over all.
     return tree and replace(tree, summed=0)
 
 
 @lru_cache(maxsize=32)
 def compiled(
-    variables: tuple[tuple[str, int], ...], scopes: tuple[Scope, ...], last: frozenset[str]
+    variables: tuple[tuple[str, int], ...],
+    scopes: tuple[Scope, ...],
+    last: frozenset[str],
+    most: int,
 ) -> Tree | None:
     """Lay the tree out for the kernels.
 
@@ -114,6 +117,7 @@ def compiled(
         [size for _, size in variables],
         [[numbers[name] for name in scope] for scope in scopes],
         frozenset(numbers[name] for name in last),
+        most,
     )
     if steps is None:
         return None
