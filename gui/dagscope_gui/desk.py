@@ -93,6 +93,8 @@ class Desk:
             window.files.path = path.resolve()
         elif project.numbers:
             window.show_panel("Model")
+        if project.brushwork and not project.drawing.graph.nodes:
+            window.action["segment"].trigger()
         if remarks:
             window.stage.notify(" ".join(remarks), tone="warning")
         self.preferences.remember(path)

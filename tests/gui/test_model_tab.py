@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from dagscope.data.dataset import as_dataset
 from dagscope.formats.project import Project
+from dagscope.formats.project_file import write_project
 from dagscope.models.examples import EXAMPLES
 from dagscope.models.mechanisms import Equation, Linear
 from dagscope.models.model import BayesianNetwork
@@ -176,3 +177,34 @@ def test_a_picture_is_brushed_segmented_and_cut_out(user, tmp_path):
     u.press("Clear", dialog)
     assert dialog.labelling is None
     assert "superpixels are foreground" in u.press("Undo", dialog).words(dialog)
+
+
+def test_strokes_and_their_picture_are_saved_with_the_project(user, desk, tmp_path):
+    from PIL import Image
+
+    Image.linear_gradient("L").save(tmp_path / "fade.png")
+    u = user().command("segment")
+    dialog = u.window.findChild(Segmenter)
+    dialog.open_picture(tmp_path / "fade.png")
+    u.settle()
+    dialog.count.setValue(60)
+    brush(dialog, (0.2, 0.1), (0.8, 0.1))
+    brush(dialog, (0.2, 0.9), (0.8, 0.9), foreground=False)
+    u.press("Marginals", dialog)
+    for at in (60, 70):
+        dialog.threshold.setValue(at)
+    said = u.words(dialog)
+    assert "probability above 0.7" in said and u.editor.history.count() == 6
+    u.press("Remove the picture", dialog)
+    assert dialog.view.scene is None and "Cut an object" in u.words(dialog)
+    dialog.close()
+    u.activate().key("Ctrl+Z")
+    assert u.command("segment").words(dialog) == said
+    write_project(u.editor.project, tmp_path / "a.dagscope")
+    (tmp_path / "fade.png").unlink()
+    u.window.open(tmp_path / "a.dagscope")
+    u.settle()
+    again = Driver(desk.windows[-1]).settle()
+    reopened = again.window.findChild(Segmenter)
+    assert again.words(reopened) == said and not again.window.files.modified
+    assert reopened.view.strokes == dialog.view.strokes

@@ -12,6 +12,7 @@ from dagscope.drawing.drawing import Drawing
 from dagscope.estimation.contrast import Contrast
 from dagscope.graph.graph import Graph, followed
 from dagscope.models import editing
+from dagscope.models.brushwork import Brushwork
 from dagscope.models.model import Model
 from dagscope.models.scenario import Scenario
 from dagscope.queries.effect_options import EffectOptions
@@ -36,6 +37,7 @@ class Project:
     reading: str = "lwf"  # Of a chain graph.
     numbers: Model | None = None  # On the graph as it was when they were last set; see `model`.
     scenario: Scenario = field(default_factory=Scenario)
+    brushwork: Brushwork | None = None  # A picture that is being segmented.
     subgroup: tuple[str, ...] = ()  # What the Effect tab's formula is conditional on.
     contrast: Contrast = field(default_factory=Contrast)  # What an estimate compares, and how.
     separation: Question | None = None  # None asks about the exposure and the outcome.

@@ -20,6 +20,7 @@ from dagscope.formats.project import Project
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import ROLES, Graph
 from dagscope.graph.validity import checked_edge
+from dagscope.models.brushwork import Brushwork
 from dagscope.models.mechanisms import Mechanism, Potential, States
 from dagscope.models.model import BayesianNetwork, MarkovField, Model
 from dagscope.models.scenario import Scenario
@@ -29,7 +30,7 @@ from dagscope.queries.separation_question import Question
 SUFFIX = ".dagscope"
 VERSION = 2
 MAX_BYTES = 8 << 30  # Unpacked.
-_MANIFEST, _DATA = "project.json", "data/"
+_MANIFEST, _DATA, _PICTURE = "project.json", "data/", "picture"
 _PARTS = [field.name for field in fields(Project) if field.name != "data"]
 
 
@@ -86,6 +87,7 @@ class _Manifest(_Header):
     threshold: float = 0.0
     numbers: _Numbers | None = None
     scenario: Scenario = msgspec.field(default_factory=Scenario)
+    brushwork: Brushwork | None = None  # The picture has an entry of its own.
     subgroup: tuple[str, ...] = ()
     contrast: Contrast = msgspec.field(default_factory=Contrast)
     separation: Question | None = None
@@ -100,6 +102,8 @@ def manifest_of(project: Project) -> bytes:
     drawings = {name: _stored(part) for name, part in parts.items() if isinstance(part, Drawing)}
     parts |= drawings | {"numbers": project.numbers and _Numbers.of(project.numbers)}
     parts["kept"] = [(title, _stored(each)) for title, each in project.kept.items()]
+    if project.brushwork:
+        parts["brushwork"] = msgspec.structs.replace(project.brushwork, picture=b"")
     manifest = _Manifest("dagscope", VERSION, project.data is not None, **parts)
     return msgspec.json.encode(manifest, enc_hook=_encode, order="deterministic")
 
@@ -107,6 +111,7 @@ def manifest_of(project: Project) -> bytes:
 def write_project(project: Project, path: PathLike) -> None:
     """Save atomically: if it fails or is interrupted, an earlier file at `path` stays whole."""
     files: dict[str, bytes | memoryview] = {_MANIFEST: manifest_of(project)}
+    files |= {_PICTURE: project.brushwork.picture} if project.brushwork else {}
     if project.data is not None:
         from dagscope.data.storage import dump
 
@@ -158,6 +163,10 @@ def _project(archive: ZipFile) -> Project:
     drawings = {name: _drawing(part) for name, part in parts.items() if isinstance(part, _Drawing)}
     parts |= drawings | {"numbers": saved.numbers and saved.numbers.model()}
     parts["kept"] = {title: _drawing(each) for title, each in saved.kept}
+    if saved.brushwork:
+        parts["brushwork"] = msgspec.structs.replace(
+            saved.brushwork, picture=archive.read(_PICTURE)
+        )
     return Project(data=data, **parts)
 
 

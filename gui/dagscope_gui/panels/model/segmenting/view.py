@@ -15,7 +15,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from dagscope_gui.panels.model.segmenting.work import Layer, Scene, Stroke
+from dagscope.models.brushwork import Stroke
+from dagscope_gui.panels.model.segmenting.work import Layer, Scene
 from dagscope_gui.theme import theme_colour
 
 _INKS = {True: "#f0e442", False: "#0072b2"}  # Light and dark, so that hue alone does not tell.
@@ -49,19 +50,17 @@ class PictureView(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setAccessibleName("Picture. Arrow keys move the brush, and Space dabs.")
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: Scene | None) -> None:
         self.scene, self._veil, self._caret, self.agreements = scene, QImage(), None, []
-        self._picture, self._borders = as_image(scene.picture), as_image(scene.borders)
-        self.redraw()
+        if scene:
+            self._picture, self._borders = as_image(scene.picture), as_image(scene.borders)
+        self._lines = None
+        self.update()
 
     def show_labelling(self, veil: Layer | None, agreements: list[float]) -> None:
         self._veil = as_image(veil) if veil else QImage()
         if agreements != self.agreements:
             self.agreements, self._lines = agreements, None
-        self.update()
-
-    def redraw(self) -> None:
-        self._lines = None
         self.update()
 
     @property
@@ -122,7 +121,7 @@ class PictureView(QWidget):
 
     def _point(self, event: QMouseEvent) -> tuple[float, float]:
         at = self.to_screen.inverted()[0].map(event.position())
-        return at.x(), at.y()
+        return round(at.x(), 2), round(at.y(), 2)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.scene and self._wet is None:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dagscope.errors import FileError, QueryError
+from dagscope.errors import QueryError
 from dagscope.files import read_bytes, replacing
+from dagscope.models.brushwork import Brushwork, Stroke
 
 if TYPE_CHECKING:
     from dagscope.models.segmentation import Superpixels
@@ -17,12 +17,6 @@ Layer = tuple[int, int, bytes]
 """Width, height, and red, green, blue and opacity for each pixel."""
 _BORDER, _VEIL, _RIM = (255, 255, 255, 90), (10, 20, 45), (240, 228, 66, 255)
 _DARKEST = 175
-
-
-class Stroke(NamedTuple):
-    foreground: bool
-    points: tuple[tuple[float, float], ...]
-    radius: float
 
 
 class Scene(NamedTuple):
@@ -51,13 +45,21 @@ def example() -> Path:
     return Path(package.origin).with_name("data") / "coffee.png"
 
 
-def scene_of(path: Path, count: int) -> Scene:
+def brushwork_of(path: Path) -> Brushwork:
+    """A file that is no picture is refused here, before it takes the place of one that is."""
+    from dagscope.models.segmentation import LONGEST_SIDE, opened
+
+    opened(path, LONGEST_SIDE)
+    return Brushwork(path.name, read_bytes(path))
+
+
+def scene_of(source: bytes, count: int) -> Scene:
     import numpy as np
 
     from dagscope.models.inference.queries import warm
     from dagscope.models.segmentation import superpixels
 
-    found = superpixels(path, count)
+    found = superpixels(source, count)
     picture = np.dstack([found.pixels, np.full(found.labels.shape, 255, np.uint8)])
     borders = _edges(found.labels)[..., None] * np.array(_BORDER, np.uint8)
     warm()
@@ -94,25 +96,14 @@ def labelling(
 
 
 def save_cut_out(
-    picture: "Superpixels", foreground: Sequence[bool], source: Path, path: Path
+    regions: "Superpixels", foreground: Sequence[bool], picture: bytes, path: Path
 ) -> Path:
-    """Write the picture at its full size, with the background transparent."""
     import numpy as np
-    from PIL import Image, ImageChops, ImageOps
 
-    try:
-        whole = ImageOps.exif_transpose(Image.open(BytesIO(read_bytes(source))))
-    except (OSError, ValueError) as error:
-        raise FileError(f"{source.name} can no longer be read.") from error
-    deep = whole.mode.startswith("I")  # 16 bits of grey would be clipped to white.
-    whole = (Image.fromarray(picture.pixels).resize(whole.size) if deep else whole).convert("RGBA")
-    mask = Image.fromarray(255 * np.array(foreground, np.uint8)[picture.labels])
-    soft = mask.resize(whole.size, Image.Resampling.BILINEAR)
-    whole.putalpha(ImageChops.multiply(whole.getchannel("A"), soft))
-    # What is cut away must not stay in the file, where any editor could bring it back.
-    cut_out = Image.alpha_composite(Image.new("RGBA", whole.size), whole)
+    from dagscope.models.segmentation import cut_out
+
     with replacing(path) as stream:
-        cut_out.save(stream, "PNG")
+        cut_out(picture, np.array(foreground)[regions.labels]).save(stream, "PNG")
     return path
 
 
