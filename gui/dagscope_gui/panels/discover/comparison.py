@@ -31,7 +31,7 @@ class Comparison(Page):
 
     def __init__(self, editor: Editor, runner: Runner) -> None:
         super().__init__(editor, runner)
-        self._banner, self._rows, self._task = Banner(), Rows(), Task(self)
+        self._banner, self._rows, self._task = Banner(), Rows(first=12), Task(self)
         self._both: Graph | None = None
         self._names = "", ""
         self.body.addWidget(self._banner)

@@ -1,9 +1,11 @@
 """The bootstrap: resampling, and the slider that keeps only what is stable."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
+from dagscope.discovery import result
 from dagscope.discovery.settings import MAX_RESAMPLES
 from dagscope.graph.edge import Edge, Witness
 from dagscope.prose import counted
@@ -24,6 +26,11 @@ _ABOUT = (
 _CLUSTER = "If you name a Dask scheduler, the data are sent to it. The address is not saved."
 
 
+def _shares(stability: result.Stability, edge: Edge) -> tuple[float, float]:
+    """Return how often the two variables were joined, and how often by this very edge."""
+    return stability.of_edge(edge.a, edge.b), stability.shares(edge.a, edge.b).get(edge, 0)
+
+
 class Stability(Page):
     def __init__(self, editor: Editor, runner: Runner) -> None:
         super().__init__(editor, runner)
@@ -36,11 +43,11 @@ class Stability(Page):
         options.body.addWidget(spread(Label("Resamples", wrap=False), self._count))
         options.body.addWidget(Label(_CLUSTER, "muted"))
         options.body.addWidget(self._cluster)
-        self._result, self._kept, self._edges = QWidget(), Label(), Rows()
+        self._result, self._kept, self._edges = QWidget(), Label(), Rows(first=12)
         self.slider = slider("Stability threshold", _STEPS, self._move)
-        result = column(self._result)
+        layout = column(self._result)
         for widget in (self.slider, self._kept, self._edges):
-            result.addWidget(widget)
+            layout.addWidget(widget)
         for part in (Label(_ABOUT, "muted"), self.run_bar, options, self._error, self._result):
             self.body.addWidget(part)
         runner.changed.connect(self._show_problem)
@@ -61,15 +68,14 @@ class Stability(Page):
         )
         stability, drawn = run.stability, project.found.graph
         kept = [edge for edge in run.pag.edges if drawn.edges_between(edge.a, edge.b)]
-        self._edges.set(sorted(kept, key=lambda e: -stability.of_edge(e.a, e.b)), self._row)
+        self._edges.set(sorted(kept, key=partial(_shares, stability), reverse=True), self._row)
 
     def _row(self, edge: Edge) -> Row:
         """`edge` has the marks that were found, which the threshold may have undone."""
         run, found = self.editor.project.run, self.editor.project.found
         assert run and run.stability and found
         drawn = Witness.of(edges=found.graph.edges_between(edge.a, edge.b))
-        share = run.stability.of_edge(edge.a, edge.b)
-        alike = run.stability.shares(edge.a, edge.b).get(edge, 0)
+        share, alike = _shares(run.stability, edge)
         figures = f"found {share:.0%}, this way {alike:.0%}"
         row = Row(self.stage, drawn, noted(str(edge), figures))
         row.setAccessibleName(f"{edge}: {figures}")
