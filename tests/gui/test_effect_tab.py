@@ -313,3 +313,9 @@ def test_sets_that_the_data_have_come_first_and_the_others_say_what_they_lack(ta
     assert "These data cannot give the effect." in none.verdict
     assert "Estimate" not in none.user.words()
     assert none.user.press("Match columns to variables").window.drawer.isVisible()
+
+
+def test_with_nothing_drawn_it_leads_to_the_graph_from_data(tab):
+    asked = tab(Project(found=placed(Drawing(ds.to_pag(ds.parse_graph(CONFOUNDED))))))
+    asked.user.view("Drawn").press("Ask the graph from data")
+    assert asked.card("Adjustment").count("not amenable") == 1

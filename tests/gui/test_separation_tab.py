@@ -260,3 +260,12 @@ def test_questions_go_to_the_graph_from_data_while_it_is_active(user):
     assert "Not separated" in pick(me, "M").words()
     assert "X o–o M o–o Y, is blocked: M is given" in me.view("From data").words()
     assert tags(me)["M"] == "Given"
+
+
+def test_a_long_given_set_is_folded_into_one_chip(user):
+    edges = [(f"C{number}", "-->", end) for number in range(20) for end in "XY"]
+    me, panel = tab(user, ds.Graph(edges=edges, exposure="X", outcome="Y"))
+    QTest.mouseClick(panel.separators.listing.rows[0], LEFT)
+    assert me.words(panel.places).count("×") == 12
+    me.press("10 more").type("C9\n")
+    assert "X ← C9 → Y is open" in me.activate().words()

@@ -96,7 +96,8 @@ def adjustment_card(question: Question, most: int | None) -> Card:
         labels.setdefault(cheapest, []).append(f"cheapest, at {cost:,.10g}")
     if question.causal and list(labels) != [best := optimal_set(question)]:
         labels.setdefault(best, []).append(_precision_label(question))
-    if (smallest := page.items[0]) and any(len(z or ()) > len(smallest) for z in labels):
+    smallest, *rest = (z for z in labels if z is not None)
+    if smallest and rest and all(len(z) > len(smallest) for z in rest):
         labels[smallest].insert(0, "smallest")
     findings = tuple(_offer(z, ", ".join(words)) for z, words in labels.items() if z is not None)
     notes = []

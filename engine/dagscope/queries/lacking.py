@@ -47,27 +47,24 @@ def lacking_ends(names: Iterable[str]) -> Card:
 
 def merged(drawn: Card, at_hand: Card | None, lacking: frozenset[str]) -> Card:
     """Return one card for a strategy, from those without and with the `lacking` hidden."""
+    sets = [each.variables for each in drawn.findings]
+    least = [each for each in drawn.findings if not any(z < each.variables for z in sets)]
     if at_hand and at_hand.gives_effect:
-        plain = [each.variables for each in at_hand.findings]
-        others = [
-            _marked(each, names)
-            for each in drawn.findings
-            if (names := each.variables & lacking) and not any(z <= each.variables for z in plain)
-        ]
-        if not others:
+        others = [_marked(each, names) for each in least if (names := each.variables & lacking)]
+        if not others or at_hand.status is Status.NONE_NEEDED:
             return at_hand
         findings, badge = (*at_hand.findings, *others), f"{at_hand.badge} in the data"
         return replace(at_hand, findings=findings, badge=badge, more=at_hand.more or drawn.more)
     if not drawn.gives_effect:
         return drawn
-    needs = [_needs(drawn, each, lacking) for each in drawn.findings]
+    needs = [_needs(drawn, each, lacking) for each in least]
     if not all(needs):  # The second search stopped short of one that the data allow.
         return drawn
     return replace(
         drawn,
         status=Status.LACKING,
         badge=Status.LACKING,
-        findings=tuple(map(_marked, drawn.findings, needs)),
+        findings=tuple(map(_marked, least, needs)),
         lacking=tuple(sorted(needs[0])),
     )
 

@@ -15,7 +15,7 @@ from dagscope_gui.widgets.text import Label, Link
 
 PATIENCE_MS = 120  # An old answer may stay for this long, which spares a flicker.
 MOST_ROWS = 400
-_MOST_KEPT = 40  # A list that was opened further folds back to this when the question changes.
+_MOST_AT_ONCE = 24  # Rows that can be built without a stall.
 
 
 class Listing(QWidget):
@@ -49,8 +49,11 @@ class Listing(QWidget):
         return [row for _, row in self._rows]
 
     def start(self, stream: Callable[..., Iterator[object]], *args: object) -> None:
-        """List `stream(*args, limit)`, which yields as `pages.streamed` does."""
-        self._call, self._limit = (stream, *args), min(self._limit, _MOST_KEPT)
+        """List `stream(*args, limit)`, which yields as `pages.streamed` does.
+
+        A list that was opened far folds back.
+        """
+        self._call, self._limit = (stream, *args), min(self._limit, _MOST_AT_ONCE)
         self._ask(0)
 
     def clear(self) -> None:
@@ -59,7 +62,7 @@ class Listing(QWidget):
         self._close()
 
     def _extend(self) -> None:
-        self._limit = min(self._limit + max(15, min(self._limit, 50)), MOST_ROWS)
+        self._limit = min(self._limit + _MOST_AT_ONCE, MOST_ROWS)
         self._ask(len(self._items))
 
     def _ask(self, current: int) -> None:

@@ -11,6 +11,7 @@ from dagscope.graph.edge import Statement
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import Remark
 from dagscope_gui.jobs.task import Task
+from dagscope_gui.panels.listing import PATIENCE_MS
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.blocks import Banner, Row
 from dagscope_gui.widgets.layouts import clear, column
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from dagscope_gui.window import Window
 
 _WIDTH = 380
-_PATIENCE_MS = 120  # An old answer stays this long, which spares a flicker.
 
 
 class Report(Panel):
@@ -36,7 +36,7 @@ class Report(Panel):
         self.body.addWidget(cards)
         self.body.addStretch()
         self.cards = column(cards, 10)
-        self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._slow.timeout.connect(partial(self.say, "Working it out…"))
         self.task.result.connect(self.take)
         self.task.failed.connect(self.refuse)

@@ -81,7 +81,7 @@ class Box(NamedTuple):
         return (Mark(mark.x + x, mark.y + y, *mark[2:]) for mark in self.marks)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=1024)
 def typeset(mathml: str, width: int) -> Box:
     room = max(width, 100) - _INDENT
     boxes = _boxes(fromstring(mathml), room, _SIZE)

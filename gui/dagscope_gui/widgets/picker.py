@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QLis
 from dagscope.prose import listed
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.menus import below
-from dagscope_gui.widgets.text import Button, Label, icon
+from dagscope_gui.widgets.text import DropChip, Label
 
 _CHECKED = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
@@ -89,7 +89,7 @@ class NamePopup(QFrame):
         self.picked.emit((item.text(),))
 
 
-class NodePicker(Button):
+class NodePicker(DropChip):
     """A chip that names some variables, and opens the list from which to choose others."""
 
     picked = Signal(object)  # A tuple of names.
@@ -97,13 +97,11 @@ class NodePicker(Button):
     def __init__(
         self, purpose: str, empty: str = "choose", tone: str = "", several: bool = True
     ) -> None:
-        super().__init__(empty, self._open, "chip")
+        super().__init__(empty, self._open)
         self._purpose, self._empty, self._several = purpose, empty, several
         self.names: Sequence[str] = ()
         self.chosen: tuple[str, ...] = ()
         self.setProperty("tone", tone)
-        self.setIcon(icon("down"))
-        self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow after the text.
 
     def offer(self, names: Sequence[str], chosen: Iterable[str]) -> None:
         ticked = set(chosen)

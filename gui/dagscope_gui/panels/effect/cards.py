@@ -91,7 +91,7 @@ class CardView(Card):
         """Yield the links at the foot of the card. Each must read `self.card` when clicked."""
         if self.estimable and self.card.title in _ESTIMATED and self._gives_effect:
             yield "Estimate", self.estimate_wanted.emit
-        if self.card.lacking:
+        if self.card.lacking and self.card.title in (findings.DATA, findings.ADJUSTMENT):
             yield MATCH, self.matching_wanted.emit
         if self.card.more:
             yield "Show more", self.more_wanted.emit

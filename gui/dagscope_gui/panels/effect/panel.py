@@ -22,7 +22,7 @@ from dagscope.queries.effect_findings import (
 )
 from dagscope.queries.effect_options import EffectOptions
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.document.stage import Offer
+from dagscope_gui.document.stage import FOUND, Offer
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.effect import actions, work
 from dagscope_gui.panels.effect.cards import MATCH, CardView
@@ -175,7 +175,10 @@ class EffectPanel(Panel):
 
     def _invite(self) -> None:
         graph = self.editor.subject.graph
-        if len(graph.nodes) < 2:
+        if not graph.nodes and self.editor.project.found:
+            offer = "Ask the graph from data", partial(self.stage.view_wanted.emit, FOUND)
+            self._say("Nothing is drawn yet.", "Questions go to the drawing in this view.", offer)
+        elif len(graph.nodes) < 2:
             how = "Double-click the canvas to add a variable, and drag from its rim to connect it."
             self._say("Draw two variables to ask about an effect.", how)
         elif not (graph.exposure or graph.outcome):

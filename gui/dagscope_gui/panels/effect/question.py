@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dagscope.graph.kinds import KINDS
@@ -13,7 +13,7 @@ from dagscope_gui.document.stage import FOUND
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below, passing_menu
 from dagscope_gui.widgets.picker import NodePicker
-from dagscope_gui.widgets.text import Button, Label, Link, icon, tooltip
+from dagscope_gui.widgets.text import DropChip, Label, Link, tooltip
 
 _EFFECTS = {
     False: ("Total effect", "Along every causal path."),
@@ -28,9 +28,7 @@ class QuestionBar(QWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor, self._follows_view = editor, False
-        self.kind = Button("", self._open_kinds, "chip")
-        self.kind.setIcon(icon("down"))
-        self.kind.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow after the text.
+        self.kind = DropChip("", self._open_kinds)
         self.exposure = NodePicker("Exposure", "exposure", "exposure")
         self.outcome = NodePicker("Outcome", "outcome", "outcome")
         self.exposure.picked.connect(partial(self._choose, "exposure", "outcome"))

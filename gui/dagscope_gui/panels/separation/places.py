@@ -13,9 +13,10 @@ from dagscope_gui.panels.separation import asking
 from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.menus import below
 from dagscope_gui.widgets.picker import NamePopup
-from dagscope_gui.widgets.text import Button, Label, Link, icon, tooltip
+from dagscope_gui.widgets.text import Button, DropChip, Label, Link, icon, tooltip
 
 TITLES = {"x": "From", "y": "To", "given": "Given"}
+_MOST_CHIPS = 12
 
 
 class Places(QWidget):
@@ -150,7 +151,8 @@ class _Place(Flow):
         self._shown, had_focus = (names, is_target), self.isAncestorOf(self.window().focusWidget())
         self.plus = self._plus()
         note = "click the graph" if is_target else "" if names else "nothing"
-        parts = [*map(self._chip, names), self.plus]
+        shown = len(names) if len(names) <= _MOST_CHIPS else _MOST_CHIPS - 2
+        parts = [*map(self._chip, names[:shown]), *self._rest(names[shown:]), self.plus]
         self.set(*parts, *[Label(note, "muted", wrap=False)] * bool(note))
         for before, after in zip((self.switch, *parts), parts, strict=False):
             self.setTabOrder(before, after)
@@ -164,6 +166,20 @@ class _Place(Flow):
         plus.setAccessibleName(f"Add to {self._title}")
         plus.setToolTip(tooltip("Choose from a list"))
         return plus
+
+    def _rest(self, names: tuple[str, ...]) -> list[Button]:
+        """Return one chip for all of `names`, if there are any. It lists them, to remove one."""
+
+        def offer() -> None:
+            popup = NamePopup(self.window(), names)
+            popup.picked.connect(lambda chosen: self.removed.emit(chosen[0]))
+            popup.open_at(below(self))
+
+        if not names:
+            return []
+        chip = DropChip(f"{len(names):,} more", offer)
+        chip.setToolTip(tooltip("Choose one to take it out"))
+        return [chip]
 
     def _chip(self, name: str) -> Button:
         chip = Button(f"{name} ×", partial(self.removed.emit, name), "chip")
