@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from dagscope.drawing.drawing import Drawing
@@ -40,35 +41,37 @@ def element(shape: Shape, palette: Palette) -> str:
     match shape:
         case Stroke(start, control, end, colour, width, dashed):
             path = f"M{pair(start)} Q{pair(control)} {pair(end)}"
-            line = outline(palette[colour], width, dashed)
-            return tag("path", d=path, fill="none", stroke_linecap="round", **line)
+            line = _line(palette[colour], width, dashed)
+            return f'<path d="{path}" fill="none" stroke-linecap="round"{line}/>'
         case Polygon(points, fill):
-            return tag("polygon", points=" ".join(map(pair, points)), fill=palette[fill])
+            return f'<polygon points="{" ".join(map(pair, points))}" fill="{palette[fill]}"/>'
         case Circle((x, y), radius, fill, colour, width):
-            line = outline(palette[colour], width)
-            return tag("circle", cx=x, cy=y, r=radius, fill=palette[fill], **line)
+            look = _shared(r=radius, fill=palette[fill]) + _line(palette[colour], width, False)
+            return f'<circle cx="{numeral(x)}" cy="{numeral(y)}"{look}/>'
         case Rectangle((x, y), half_width, half_height, radius, inside, colour, width, dashed):
-            return tag(
-                "rect",
-                x=x - half_width,
-                y=y - half_height,
+            look = _shared(
                 width=2 * half_width,
                 height=2 * half_height,
                 rx=min(radius, half_width, half_height),
                 fill=palette[inside] if inside else "none",
-                **outline(palette[colour], width, dashed),
             )
+            look += _line(palette[colour], width, dashed)
+            return f'<rect x="{numeral(x - half_width)}" y="{numeral(y - half_height)}"{look}/>'
         case Text((x, y), text, size, colour, weight, centred):
-            attributes = _attributes(
-                x=x,
-                y=y,
+            look = _shared(
                 font_size=size,
                 font_weight=weight,
                 text_anchor="middle" if centred else "start",
                 fill=palette[colour],
             )
-            spaces = ' xml:space="preserve"' * ("  " in text)
-            return f"<text{attributes}{spaces}>{escape(NOT_XML.sub('�', text), False)}</text>"
+            look += ' xml:space="preserve"' * ("  " in text)
+            words = escape(NOT_XML.sub("�", text), False)
+            return f'<text x="{numeral(x)}" y="{numeral(y)}"{look}>{words}</text>'
+
+
+@lru_cache(256)
+def _line(colour: str, width: float, dashed: bool) -> str:
+    return _attributes(**outline(colour, width, dashed))
 
 
 def outline(colour: str, width: float, dashed: bool = False) -> dict[str, str | float]:
@@ -85,3 +88,6 @@ def _attributes(**attributes: str | float) -> str:
         f' {key.replace("_", "-")}="{value if isinstance(value, str) else numeral(value)}"'
         for key, value in attributes.items()
     )
+
+
+_shared = lru_cache(256)(_attributes)  # For those that many shapes have alike.

@@ -17,6 +17,8 @@ SYMBOL_WORDS = {"directed": "-->", "bidirected": "<->", "undirected": "---"}
 
 
 def symbol_of(word: str) -> str | None:
+    if word in ARROWS:
+        return ARROWS[word]
     word = word.strip().lower()
     return ARROWS.get(word) or SYMBOL_WORDS.get(word.replace("-", ""))
 
@@ -64,13 +66,13 @@ def describe_graph(draft: Draft, attributes: Mapping[str, Any]) -> None:
 def add_node(draft: Draft, name: str, attributes: Mapping[str, Any]) -> None:
     draft.add_node(name)
     for key, value in attributes.items():
-        is_on = str(value).strip().lower() not in NO
-        if key in ROLE_WORDS and is_on:
+        if key in ROLE_WORDS and _is_on(value):
             draft.roles[ROLE_WORDS[key]].add(name)
-        elif key == "observed" and not is_on and value != "":  # As DoWhy has it.
+        elif key == "observed" and not _is_on(value) and value != "":  # As DoWhy has it.
             draft.roles["latent"].add(name)
     if "x" in attributes and "y" in attributes:
-        x, y = (_number(attributes[axis], f"The position of {name}") for axis in "xy")
+        x = _number(attributes["x"], "position", name)
+        y = _number(attributes["y"], "position", name)
         if x is not None and y is not None:
             draft.positions[name] = Point(x, y)
     if description := attributes.get("description"):
@@ -82,23 +84,30 @@ def add_edge(draft: Draft, a: str, usual: str, b: str, attributes: Mapping[str, 
     if symbol is None:
         raise FileError(f"The edge of {a} and {b} has the unknown symbol {attributes['symbol']}.")
     edge = draft.add_edge(a, symbol, b)
-    if (bend := _number(attributes.get("bend", ""), f"The bend of {edge}")) is not None:
+    if "bend" in attributes and (bend := _number(attributes["bend"], "bend", edge)) is not None:
         draft.bends[edge] = bend if edge.a == a else -bend
     if note := attributes.get("note") or attributes.get("label"):
         draft.edge_notes[edge] = str(note)
 
 
-def _number(value: object, subject: str) -> float | None:
-    if str(value).strip().lower() in ("", "nan", "none"):  # How igraph writes a missing value.
-        return None
+def _is_on(value: object) -> bool:
+    return str(value).strip().lower() not in NO
+
+
+def _number(value: object, what: str, owner: str | Edge) -> float | None:
     try:
         return coordinate(value)
     except ValueError:
-        raise FileError(f"{subject} is {value}, which is not a number that can be drawn.") from None
+        if str(value).strip().lower() in ("", "nan", "none"):  # How igraph writes a missing value.
+            return None
+        fault = f"The {what} of {owner} is {value}, which is not a number that can be drawn."
+        raise FileError(fault) from None
 
 
 def use_labels(draft: Draft, labels: Mapping[str, str]) -> None:
     """Call nodes by their labels, but for labels that two nodes would share."""
+    if not any(labels.values()):
+        return
     names = {node: " ".join(labels.get(node, "").split()) or node for node in draft.nodes}
     if len(set(names.values())) == len(names):
         draft.rename(names)

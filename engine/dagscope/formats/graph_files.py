@@ -1,6 +1,8 @@
 """Reading and writing graphs in every format. A format's module loads when it is first used."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,6 +32,19 @@ class Opened(NamedTuple):
     remarks: list[str]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A large graph is many small objects and no garbage. Searching them would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def read_graph(path: PathLike, format: str | None = None) -> Graph:
     """Return the graph in a file. Its format goes by content and suffix, unless it is named.
 
@@ -45,6 +60,7 @@ def read_drawing(path: PathLike, format: str | None = None) -> Drawing:
     return open_drawing(path, format).drawing
 
 
+@_uncollected()
 def open_drawing(path: PathLike, format: str | None = None) -> Opened:
     if format == "project" or is_project(path):
         from dagscope.formats.project_file import read_project
@@ -121,6 +137,7 @@ def write_drawing(
     return export_remarks(drawing, key)
 
 
+@_uncollected()
 def to_text(
     drawing: Drawing | Graph,
     format: str,

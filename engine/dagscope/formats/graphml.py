@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -25,26 +26,30 @@ def read(text: str) -> Draft:
     graph = root.find("graph")
     if root.tag != "graphml" or graph is None:
         raise FileError("This XML file holds no GraphML graph.")
-    if graph.find(".//hyperedge") is not None:
+    if _within(graph, "hyperedge") is not None:
         raise FileError("This GraphML file has hyperedges, which a causal graph cannot hold.")
     keys, draft, labels = _Keys(root), Draft(), {}
-    settings = keys.values(graph)
-    keys.escaped = settings.get("escapes") == "percent"
+    keys.escaped = keys.values(graph).get("escapes") == "percent"
+    drawn = any(tag in text for tag in ("Geometry", "Label", "Arrows"))  # As by yEd.
     for node in graph.iter("node"):
         if node.find("graph") is None:  # Otherwise it is only a group of nodes.
             name, values = keys.required(node, "id"), keys.values(node)
-            if (box := node.find(".//Geometry")) is not None:
-                values |= _centre(box)
+            label = values.get("label") or values.get("name", "")
+            if drawn:
+                label, values = label or _text(node, "NodeLabel"), values | _centre(node)
             attributes.add_node(draft, name, values)
-            labels[name] = values.get("label") or values.get("name") or _text(node, "NodeLabel")
+            labels[name] = label
     directed = graph.get("edgedefault") != "undirected"
     for edge in graph.iter("edge"):
         a, b = keys.required(edge, "source"), keys.required(edge, "target")
-        for end in (a, b):
-            if end not in labels:
-                raise FileError(f"An edge ends at {end}, which is not one of the file's nodes.")
-        values = {"label": _text(edge, "EdgeLabel")} | keys.values(edge)
-        attributes.add_edge(draft, a, _symbol(edge, directed), b, values)
+        if a not in labels or b not in labels:
+            end = b if a in labels else a
+            raise FileError(f"An edge ends at {end}, which is not one of the file's nodes.")
+        values, way = keys.values(edge), edge.get("directed")
+        symbol = "-->" if (way.lower() in ("true", "1") if way else directed) else "---"
+        if drawn:
+            symbol, values = _arrows(edge) or symbol, {"label": _text(edge, "EdgeLabel")} | values
+        attributes.add_edge(draft, a, symbol, b, values)
     if not directed and all(edge.symbol == "---" for edge in draft.edges):
         draft.kind = "undirected"
     attributes.describe_graph(draft, keys.values(graph))
@@ -60,11 +65,11 @@ def parsed_xml(text: str) -> Element:
     except ElementTree.ParseError as error:
         line, column = error.position
         raise ParseError(f"This is not XML: {ErrorString(error.code)}.", line, column + 1) from None
-    level = [root]
+    level, local = [root], cache(lambda tag: tag.rpartition("}")[2])
     for _ in range(MAX_NESTING):
         for element in level:
-            element.tag = element.tag.rpartition("}")[2]
-        level = [child for element in level for child in element]
+            element.tag = local(element.tag)
+        level = [child for element in filter(len, level) for child in element[:]]
     if level:
         raise LimitError(f"XML may nest {MAX_NESTING} deep; this goes deeper.")
     return root
@@ -75,33 +80,39 @@ class _Keys:
 
     def __init__(self, root: Element) -> None:
         self.escaped = False
-        keys = root.findall("key")
-        self._names = {key.get("id"): key.get("attr.name", "").lower() for key in keys}
-        self._defaults = [(key, text) for key in keys if (text := key.findtext("default"))]
+        self._names: dict[str, str] = {}
+        self._defaults: dict[str, dict[str, str]] = {"graph": {}, "node": {}, "edge": {}}
+        for key in root.findall("key"):
+            name = key.get("attr.name", "").lower() or key.get("id", "")
+            self._names[key.get("id", "")] = name
+            for tag, defaults in self._defaults.items():
+                if key.get("for", "all") in ("all", tag) and (text := key.findtext("default")):
+                    defaults[name] = text
 
     def values(self, element: Element) -> dict[str, str]:
-        found = [(key.get("id"), text) for key, text in self._defaults if _is_for(key, element)]
-        found += [(data.get("key"), data.text or "") for data in element.findall("data")]
-        return {self._names.get(key) or str(key): self._plain(text) for key, text in found}
+        found = self._defaults[element.tag].copy()
+        for data in element.findall("data"):
+            key = data.get("key", "")
+            found[self._names.get(key, key)] = data.text or ""
+        return {name: unquote(text) for name, text in found.items()} if self.escaped else found
 
     def required(self, element: Element, key: str) -> str:
-        if not element.get(key):
+        if not (text := element.get(key)):
             raise FileError(f"A GraphML {element.tag} in this file has no {key}.")
-        return self._plain(element.attrib[key])
-
-    def _plain(self, text: str) -> str:
         return unquote(text) if self.escaped else text
 
 
-def _is_for(key: Element, element: Element) -> bool:
-    return key.get("for", "all") in ("all", element.tag)
+def _within(element: Element, tag: str) -> Element | None:
+    return next(element.iter(tag), None)  # Unlike find(".//tag"), this runs in C.
 
 
 def _text(element: Element, tag: str) -> str:
-    return (element.findtext(f".//{tag}") or "").strip()
+    return "" if (found := _within(element, tag)) is None else (found.text or "").strip()
 
 
-def _centre(box: Element) -> dict[str, str]:
+def _centre(node: Element) -> dict[str, str]:
+    if (box := _within(node, "Geometry")) is None:
+        return {}
     try:
         return {
             axis: str(float(box.get(axis, 0)) + float(box.get(side, 0)) / 2)
@@ -111,11 +122,11 @@ def _centre(box: Element) -> dict[str, str]:
         raise FileError("A node's geometry in this file is not made of numbers.") from error
 
 
-def _symbol(edge: Element, directed: bool) -> str:
-    if (arrows := edge.find(".//Arrows")) is not None:
-        a, b = (_YED_MARKS.get(arrows.get(end, "none"), Mark.ARROW) for end in ("source", "target"))
-        return Edge.between("a", a, b, "b").symbol
-    return "-->" if edge.get("directed", str(directed)).lower() in ("true", "1") else "---"
+def _arrows(edge: Element) -> str | None:
+    if (arrows := _within(edge, "Arrows")) is None:
+        return None
+    a, b = (_YED_MARKS.get(arrows.get(end, "none"), Mark.ARROW) for end in ("source", "target"))
+    return Edge.between("a", a, b, "b").symbol
 
 
 def format_drawing(drawing: Drawing) -> str:

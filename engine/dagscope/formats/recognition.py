@@ -29,13 +29,7 @@ def holds_network(path: PathLike) -> bool:
     """Tell by the suffix or, for .xml, which GraphML has too, by the start of the file."""
     if Path(path).suffix.lower() != ".xml":
         return network_format_of_suffix(path) is not None
-    try:
-        with Path(path).open("rb") as stream:
-            sample = stream.read(_SAMPLE_BYTES)
-    except OSError:
-        return False
-    # The tags are ASCII, whatever the encoding.
-    return network_format(sample.replace(b"\0", b"").decode("latin-1")) in ("xmlbif", "xdsl")
+    return network_format(_start(path)[0]) in ("xmlbif", "xdsl")
 
 
 def is_project(path: PathLike) -> bool:
@@ -49,15 +43,22 @@ def holds_graph(path: PathLike) -> bool:
     """
     if Path(path).suffix.lower() not in _SHARED_SUFFIXES:
         return format_of_suffix(path) is not None or holds_network(path)
+    text, whole = _start(path)
+    return bool(text) and is_graph_text(text, whole)
+
+
+def _start(path: PathLike) -> tuple[str, bool]:
+    """Return the first lines, and whether they are all. Of a fault, the file's reader tells."""
     try:
         with Path(path).open("rb") as stream:
             sample = stream.read(_SAMPLE_BYTES)
-        whole = len(sample) < _SAMPLE_BYTES
-        if not whole:
-            sample = sample[: sample.rfind(b"\n") + sample.startswith(b"\xff\xfe") + 1]
-        return is_graph_text(decode(sample, ""), whole)
+        if len(sample) < _SAMPLE_BYTES:
+            return decode(sample, ""), True
+        end = max(sample.rfind(b"\n"), sample.rfind(b">")) + 1  # Never within a letter.
+        text = decode(sample[: end + sample.startswith(b"\xff\xfe")], "")
+        return text.rpartition("\n")[0] or text, False
     except (OSError, DagscopeError):
-        return False  # The table's reader says what is wrong.
+        return "", False
 
 
 def is_graph_text(text: str, whole: bool = True) -> bool:
