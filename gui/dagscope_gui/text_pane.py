@@ -1,6 +1,8 @@
 """The drawn graph as DAGitty text. Typing changes the drawing, and drawing changes the text."""
 
 import weakref
+from collections.abc import Mapping
+from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
@@ -8,7 +10,8 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 from dagscope.drawing.drawing import Drawing
 from dagscope.errors import DagscopeError, ParseError
 from dagscope.formats.dagitty import format_graph
-from dagscope.formats.retyping import retyped
+from dagscope.formats.project import Project
+from dagscope.formats.retyping import renames, retyped, with_names_retyped
 from dagscope.graph.graph import Graph
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN
@@ -46,6 +49,7 @@ class TextPane(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._known = self._original = editor.drawing  # The latest, and that before any typing.
+        self._names: Mapping[str, str] = {}  # What the typing has made of the original's names.
         self._graph: Graph | None = None
         self._understood = self._sent = self._dropped = ""
         self._texts: dict[int, str] = {}  # By the id of each drawing that the history holds.
@@ -92,7 +96,7 @@ class TextPane(Panel):
         drawing, text = self.editor.drawing, self.source.text()
         if drawing is not self._known or self._graph is None:
             self._known = self._original = drawing
-            self._line = -1
+            self._line, self._names = -1, {}
             # Positions or notes in the text would undo, at the next key, what the canvas changed.
             if drawing.graph != self._graph or "=" in self._understood:
                 self._dropped = text if self._error else ""
@@ -162,11 +166,21 @@ class TextPane(Panel):
             self._known = drawing
             if self.source.text() == self._sent:
                 self.source.document().clearUndoRedoStacks()
-            self.editor.update("Edit the text", self._sent_step, drawing=drawing)
+            self.editor.apply("Edit the text", self._project_with(drawing), self._sent_step)
             if self.editor.subject_view != DRAWN:
                 self.stage.view_wanted.emit(DRAWN)
             if drawing.positions.keys().isdisjoint(before.positions):
                 self.stage.fit_wanted.emit()
+
+    def _project_with(self, drawing: Drawing) -> Project:
+        """A name is retyped a letter and a mention at a time, so it is traced from the original."""
+        project, before = self.editor.project, self._names
+        self._names = now = renames(self._original.graph, drawing.graph)
+        if now != before:
+            steps = {before.get(name, name): now.get(name, name) for name in {*before, *now}}
+            changes = {old: new for old, new in steps.items() if old != new}
+            project = with_names_retyped(project, self._original.renamed(before), changes)
+        return replace(project, drawing=drawing)
 
     def _reject(self, error: DagscopeError) -> None:
         self._error = error

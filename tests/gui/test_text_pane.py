@@ -3,6 +3,11 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
 from dagscope import parse_graph
+from dagscope.drawing.drawing import Drawing
+from dagscope.drawing.layout import placed
+from dagscope.formats.project import Project
+from dagscope.models import examples
+from dagscope.queries.separation_question import Question
 from driver import wait_until
 
 FORK = 'dag { X [exposure,pos="0,1"] Y [outcome,pos="2,1"] Z [pos="1,0"] X <- Z -> Y X -> Y }'
@@ -50,6 +55,22 @@ def test_typing_draws_and_moves_nothing_else(typist):
     me = typist.type('"Air & dust" -> Y')
     assert ("Air & dust", "-->", "Y") in me.shown.edges
     assert before.items() <= me.editor.drawing.positions.items()
+
+
+def test_numbers_and_questions_follow_a_name_that_is_retyped(user):
+    model = examples.kidney_stones()
+    asked = Question(("Size",), ("Treatment",))
+    project = Project(placed(Drawing(model.graph)), numbers=model, separation=asked)
+    typist = Typist(user, project)
+    text = typist.text
+    for retyped in (
+        text.replace("Size", "Sizes", 1),
+        text.replace("Size", "Sizes"),
+        text.replace("Size", "Stone"),
+    ):
+        project = typist.paste_over_all(retyped).editor.project
+    assert project.separation.x == ("Stone",)
+    assert project.model.marginals()["Stone"] == pytest.approx(model.marginals()["Size"])
 
 
 def test_drawing_rewrites_the_text(typist):

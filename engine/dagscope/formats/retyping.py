@@ -10,8 +10,11 @@ from dagscope.drawing.layout import placed
 from dagscope.errors import GraphError, LimitError, ParseError
 from dagscope.formats import dagitty, dagitty_old
 from dagscope.formats.draft import error_at
+from dagscope.formats.project import Project
 from dagscope.graph.edge import Edge
 from dagscope.graph.graph import Graph
+
+_OF_THE_DATA = ("data", "search", "runs", "shown_run", "found")
 
 
 def retyped(text: str, current: Drawing, original: Drawing) -> Drawing:
@@ -41,6 +44,16 @@ def retyped(text: str, current: Drawing, original: Drawing) -> Drawing:
     )
 
 
+def with_names_retyped(project: Project, known: Drawing, new_names: Mapping[str, str]) -> Project:
+    """Return it with numbers and questions about the variables of `known` under their new names.
+
+    Columns and searches stay as they are: to type over a name may also mean another variable.
+    """
+    rest = {name: part for name, part in vars(project).items() if name not in _OF_THE_DATA}
+    after = replace(Project(**rest), drawing=known).renamed(new_names)
+    return replace(after, **{name: getattr(project, name) for name in _OF_THE_DATA})
+
+
 def _located(text: str, error: GraphError | LimitError) -> ParseError:
     offsets: Iterable[int] = ()
     if isinstance(error, GraphError) and not dagitty_old.matches(text):
@@ -55,7 +68,7 @@ def _located(text: str, error: GraphError | LimitError) -> ParseError:
 
 def _carried(drawing: Drawing, graph: Graph) -> Drawing:
     """Return `drawing` for `graph`, following renamed nodes and edges whose marks changed."""
-    new_names, present = _renames(drawing.graph, graph), set(graph.edges)
+    new_names, present = renames(drawing.graph, graph), set(graph.edges)
 
     def name(old: str) -> str:
         return new_names.get(old, old)
@@ -81,10 +94,12 @@ def _carried(drawing: Drawing, graph: Graph) -> Drawing:
     ).with_graph(graph)
 
 
-def _renames(old: Graph, new: Graph) -> Mapping[str, str]:
+def renames(old: Graph, new: Graph) -> Mapping[str, str]:
     """Pair each name that has gone with a new one that has the same edges, or is spelled alike."""
     gone = [name for name in old.nodes if name not in new.index]
     fresh = [name for name in new.nodes if name not in old.index]
+    if not (gone and fresh):
+        return {}
 
     def ties(graph: Graph, name: str, other: Graph) -> tuple[tuple[str, str], ...]:
         return tuple(sorted((s, b if b in other.index else "") for _, s, b in graph.incident(name)))
