@@ -18,6 +18,8 @@ ROUNDED = 1e-3
 _SPARE_ROWS = 5
 """Rows beyond the number of terms, without which a perfect fit proves nothing."""
 _GREEDY_TERMS = 8
+_SINGLE = 1e-7  # What single precision can tell from nothing.
+_BLOCK = 256
 _MOST_ROWS = 20_000
 
 
@@ -123,14 +125,11 @@ def _greedy_groups(sample: Floats) -> Iterator[list[int]]:
     present = ~np.isnan(sample)
     means = np.where(present, sample, 0).sum(axis=1) / present.sum(axis=1).clip(1)
     standard = _standardised(np.where(present, sample, means[:, None]))
-    mask = present.astype(float)
-    spread = np.sqrt((standard**2 @ mask.T).clip(1e-300))  # Over the rows that a pair shares.
-    correlation = (standard @ standard.T / spread / spread.T).clip(-1, 1)
-    np.fill_diagonal(correlation, 1)
+    correlation = _pairwise_correlation(standard, present.astype(float))
     for column in range(len(sample)):
-        left, variance = correlation[column].copy(), np.ones(len(sample))
+        left, variance = correlation[column].astype(float), np.ones(len(sample))
         group, factors = [column], np.empty((0, len(sample)))
-        while len(group) <= min(_GREEDY_TERMS, len(sample) - 1) and left[column] > EXACT:
+        while len(group) <= min(_GREEDY_TERMS, len(sample) - 1) and left[column] > _SINGLE:
             gain = left**2 / variance.clip(0.01)
             gain[group] = -1
             term = int(gain.argmax())
@@ -141,6 +140,17 @@ def _greedy_groups(sample: Floats) -> Iterator[list[int]]:
             group, factors = [*group, term], np.vstack([factors, factor])
             if left[column] < 0.2:
                 yield sorted(group)
+
+
+def _pairwise_correlation(standard: Floats, mask: Floats) -> np.ndarray:
+    """Over the rows that each pair shares. It is made in parts, since it can dwarf the table."""
+    correlation, squares = np.empty((len(standard), len(standard)), np.float32), standard**2
+    for start in range(0, len(standard), _BLOCK):
+        part = slice(start, start + _BLOCK)
+        spread = np.sqrt(((squares[part] @ mask.T) * (mask[part] @ squares.T)).clip(1e-300))
+        correlation[part] = (standard[part] @ standard.T / spread).clip(-1, 1)
+    np.fill_diagonal(correlation, 1)
+    return correlation
 
 
 def _confirmed(columns: list[Floats], group: list[int]) -> Dependence | None:

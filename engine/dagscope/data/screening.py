@@ -18,6 +18,7 @@ FEWEST_ROWS = 4
 FEWEST_IN_COMMON = 10
 """Rows that two columns must share, or half of all rows if that is less."""
 _GLANCE = 64
+_BLOCK = 256
 
 _Finding = tuple[int, str, tuple[int, ...]]
 """A column, why it must go, and the other columns that the reason names."""
@@ -160,13 +161,15 @@ def _recodings(columns: list[Floats], discrete: list[int], names: list[str]) -> 
     sample = np.array([columns[i][rows] for i in discrete])
     jumps = np.diff(sample, axis=1)
     changes, stays = (np.abs(jumps) > 0).astype(np.float32), (jumps == 0).astype(np.float32)
-    conflicts = changes @ stays.T
     gone: set[int] = set()
-    for later, earlier in np.argwhere(np.tril(conflicts + conflicts.T == 0, -1)):
-        a, b = discrete[earlier], discrete[later]
-        if a not in gone and b not in gone and _same_split(columns[a], columns[b]):
-            gone.add(b)
-            yield b, f"it repeats {names[a]}", (a,)
+    for start in range(0, len(discrete), _BLOCK):  # All pairs at once could dwarf the table.
+        part = slice(start, start + _BLOCK)
+        conflicts = changes[part] @ stays.T + stays[part] @ changes.T
+        for later, earlier in np.argwhere(np.tril(conflicts == 0, start - 1)):
+            a, b = discrete[earlier], discrete[start + later]
+            if a not in gone and b not in gone and _same_split(columns[a], columns[b]):
+                gone.add(b)
+                yield b, f"it repeats {names[a]}", (a,)
 
 
 def _same_split(a: Floats, b: Floats) -> bool:

@@ -67,6 +67,14 @@ def test_a_sum_is_found_however_it_comes(spoil):
     assert list(reasons(spoil(frame))) == ["total"]
 
 
+def test_sums_and_recodings_are_found_among_more_columns_than_rows():
+    rng = np.random.default_rng(0)
+    amounts, codes = rng.normal(size=(60, 300)), rng.integers(0, 3, (60, 300))
+    amounts[:, 280], codes[:, 290] = amounts[:, 1] + amounts[:, 270], 2 - codes[:, 5]
+    assert list(reasons(pd.DataFrame(amounts))) == ["280"]
+    assert reasons(pd.DataFrame(codes)) == {"290": "290 is set aside: it repeats 5."}
+
+
 def test_of_a_full_set_of_dummies_one_goes():
     dummies = pd.get_dummies(np.arange(400) % 5).add_prefix("region")
     assert list(reasons(pd.concat([normal(), dummies], axis=1))) == ["region4"]
