@@ -280,6 +280,12 @@ def test_a_written_lesson_says_the_same_after_the_maker_has_had_it(name, tmp_pat
     assert list(played(copy)) == list(played(source))
 
 
+def test_shares_and_slopes_leave_out_rows_without_a_value():
+    table = 'data = { table = "x,y,ill\\n1.5,3,yes\\n2.5,5,no\\n3.5,7,\\n90.5,,\\n" }'
+    (ready,) = steps(f'{table}\ntext = "{{share(ill = yes)}} {{slope(x, y)}}"')
+    assert plain(ready.first.text) == "50.0% 2.00"
+
+
 def test_an_equation_takes_in_its_hidden_parents():
     model = 'model = { M = "normal(3, 1)", Y = "2 * M" }\ntext = "{equation(Y)}"'
     (ready,) = steps(f'graph = "M [latent] M -> Y"\n{model}')

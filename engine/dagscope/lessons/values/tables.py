@@ -19,8 +19,7 @@ def rows(asked: Asked) -> Value:
 def share(asked: Asked) -> Value:
     """Of the rows with the given states, those that have the others too."""
     data = asked.data
-    data.require(*asked.event)
-    hits = among = _among(asked)
+    hits = among = _among(asked, *asked.event)
     for name, state in asked.event.items():
         if not (data.frame[name].astype(str) == state).any():
             raise QueryError(f"No row has {name} = {state}.")
@@ -41,17 +40,17 @@ def correlation(asked: Asked, x: str, y: str) -> Value:
 
 def slope(asked: Asked, x: str, y: str) -> Value:
     """Of a plain regression, in the rows with the given states."""
-    among = _among(asked)
-    asked.data.require(x, y)
+    among = _among(asked, x, y)
     if not all(is_numeric_dtype(among[name]) for name in (x, y)):
         raise QueryError(f"A slope needs numbers in {x} and {y}.")
     return number(among[x].cov(among[y]) / among[x].cov(among[x]))
 
 
-def _among(asked: Asked) -> DataFrame:
+def _among(asked: Asked, *known: str) -> DataFrame:
+    """Return the rows with the given states that have values for the `known` variables."""
     data = asked.data
-    data.require(*asked.observed)
-    among = data.frame
+    data.require(*known, *asked.observed)
+    among = data.frame.dropna(subset=list(known))
     for name, state in asked.observed.items():
         among = among[among[name].astype(str) == state]
     if among.empty:
