@@ -81,6 +81,8 @@ def compare(
             f"{found.x} and {found.y} are independent{_condition(found)} in {holds}, "
             f"but not in {fails}."
         )
+    if "chain" in (g.kind, h.kind):
+        reason += " Chain graphs are read as LWF here."
     for graph, title in zip((g, h), titles, strict=True):
         if graph.kind in ("pag", "cpdag") and faults(graph):
             noun = KINDS[graph.kind].title

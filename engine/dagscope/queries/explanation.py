@@ -138,7 +138,9 @@ def _inseparable(graph: Graph, bits: BitGraph, edge: Edge) -> Statement:
     # A walk passes a hidden collider by a detour to the measured effect that opens it.
     walk = reach(bits, a, selection & ~hidden, hidden, above, b).path_to(b)
     walk = walk or reach(bits, a, ~hidden, hidden, above, b).path_to(b)
-    assert walk is not None
+    if walk is None:
+        sentence = "It comes of marks that contradict each other, so it has no path behind it."
+        return Statement(sentence, Witness.of((edge.a, edge.b)))
     path, colliders = as_drawn(graph, _without_detours(walk)), bits.mask(walk.colliders)
     chosen = bits.names(colliders & ~selection)
     selected = bits.names(graph.bits.descendants(colliders) & graph.selected_mask)

@@ -5,11 +5,13 @@ coefficients; what is 0 here is 0 for all, but for a chance of about one in 10^1
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 
 from dagscope.graph.bits import BitGraph, members
 
 PRIME = 2**61 - 1
+_MOST_KEPT = 2_000_000  # Covariances, at about 45 bytes each.
 Vector = Mapping[int, int]
 _Row = tuple[Vector, int]
 
@@ -25,22 +27,21 @@ class GenericModel:
             for b in members(siblings >> a << a):
                 self._noise[a][b] = self._noise[b][a] = draw(1, PRIME)
         self._shares = [draw(1, PRIME) for _ in graph.nodes]
-        self._covariances: dict[int, list[int]] = {}
+        kept = max(64, _MOST_KEPT // (len(graph.nodes) or 1))
+        self.covariances = lru_cache(kept)(self._covariances)
 
-    def covariances(self, node: int) -> list[int]:
+    def _covariances(self, node: int) -> list[int]:
         """Return the covariance of `node` with every node, in linear time."""
-        if node not in self._covariances:
-            loadings, found = {node: 1}, [0] * len(self._order)
-            for source in reversed(self._order):
-                if loading := loadings.get(source, 0) % PRIME:
-                    for parent, weight in self.weights[source].items():
-                        loadings[parent] = loadings.get(parent, 0) + loading * weight
-                    for other, shared in self._noise[source].items():
-                        found[other] += loading * shared
-            for target in self._order:
-                found[target] = (found[target] + dot(self.weights[target], found)) % PRIME
-            self._covariances[node] = found
-        return self._covariances[node]
+        loadings, found = {node: 1}, [0] * len(self._order)
+        for source in reversed(self._order):
+            if loading := loadings.get(source, 0) % PRIME:
+                for parent, weight in self.weights[source].items():
+                    loadings[parent] = loadings.get(parent, 0) + loading * weight
+                for other, shared in self._noise[source].items():
+                    found[other] += loading * shared
+        for target in self._order:
+            found[target] = (found[target] + dot(self.weights[target], found)) % PRIME
+        return found
 
     def mixture(self, nodes: int) -> Vector:
         """Return a random combination of `nodes`: what is linear and holds of it holds of each."""

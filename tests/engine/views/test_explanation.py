@@ -207,3 +207,9 @@ def test_a_gap_needs_two_variables_of_the_view(other, words):
     graph = parse_graph("dag { H [latent] S [selected] H -> A -> S }")
     with pytest.raises(QueryError, match=words):
         explain_gap(graph, "mag", "A", other)
+
+
+def test_an_edge_that_contradicting_marks_bring_about_says_so():
+    edges = "A --> B, A <-> C, A <-> E, B --- C, B <-> F, C --> D, D --o F, F o-> E"
+    pag = Graph("ADFCEB", map(str.split, edges.split(",")), "pag", latent="B", selected="F")
+    assert "contradict" in explain_edge(pag, "mag", Edge("A", "---", "D")).sentence
