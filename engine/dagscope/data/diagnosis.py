@@ -125,16 +125,7 @@ def _bend(x: Floats, y: Floats) -> float:
 def _curves(data: Encoded) -> Iterator[Offer]:
     if data.rows < _FEWEST_ROWS or len(data.names) < 2:
         return
-    values = data.standardised.astype(np.float32)
-    bounded = np.clip(values, -2.5, 2.5)
-    basis = [_unit(values)]
-    gain = np.zeros((len(values), len(values)), np.float32)
-    for term in (square := bounded * bounded, square * bounded):
-        term = term - term.mean(axis=1, keepdims=True)
-        for earlier in basis:
-            term -= np.einsum("ij,ij->i", term, earlier)[:, None] * earlier
-        basis.append(_unit(term))
-        gain += np.square(basis[-1] @ basis[0].T)
+    gain = _curved_shares(data.standardised)
     x, y = np.unravel_index(np.argmax(gain), gain.shape)
     if gain[x, y] > max(_PLAIN_CURVE, 2 * log(1_000 * gain.size) / data.rows):
         pair = data.names[x], data.names[y]
@@ -142,7 +133,18 @@ def _curves(data: Encoded) -> Iterator[Offer]:
         yield Offer(sentence, "Use the nonlinear test", "nonlinear", pair)
 
 
-def _unit(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    length = np.sqrt(np.einsum("ij,ij->i", values, values))[:, None]
-    scaled: NDArray[np.float32] = values * ((length > 0.01) / np.maximum(length, 0.01))
-    return scaled
+def _curved_shares(values: Floats) -> NDArray[np.float32]:
+    """Return at [x, y] the share of y that a square and a cube of x explain beyond a line."""
+    count, rows = values.shape
+    terms = np.empty((count, 3, rows), np.float32)
+    line, square, cube = terms.transpose(1, 0, 2)
+    line[:] = values
+    np.clip(line, -2.5, 2.5, out=cube)
+    cube *= np.square(cube, out=square)
+    terms -= terms.mean(axis=2, keepdims=True)
+    # The ridge silences a term that repeats the earlier ones, as in a column of two values.
+    own = np.vecdot(terms[:, :, None], terms[:, None]) + 1e-4 * rows * np.eye(3)
+    to_unit = np.linalg.inv(np.linalg.cholesky(own)).astype(np.float32)
+    shared = (to_unit[:, 1:] @ terms).reshape(-1, rows) @ line.T * to_unit[:, 0, 0]
+    shares: NDArray[np.float32] = np.square(shared, out=shared).reshape(count, 2, count).sum(axis=1)
+    return shares
