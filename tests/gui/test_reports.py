@@ -115,6 +115,7 @@ def test_comparing_with_a_file(user, browse, desk):
     assert "Line 1" in browse(me, report, "broken.dagitty", "dag { A -> }")
     assert "holds a table" in browse(me, report, "table.csv", "age,dose\n31,2.5\n45,1.5\n52,3.5\n")
     assert "in common" in browse(me, report, "unrelated.dagitty", "dag { A -> B }")
+    assert not me.press("Stop keeping it", report).editor.project.kept
     assert "but not in “iv.dagitty”" in browse(me, report, "iv.dagitty", INSTRUMENT)
     me.press("Open a copy to see it", report)
     point_at(row(report, "is open"))

@@ -64,6 +64,7 @@ class ComparisonReport(Report):
         self._keys: list[Editor | str] = []
         self._compared: tuple[_Source, ...] = ()
         self._watched: WeakSet[Editor] = WeakSet()
+        self.task.failed.connect(self._offer_to_drop)
 
     def inputs(self) -> tuple[object, ...]:
         other = self._list_sources()
@@ -91,6 +92,11 @@ class ComparisonReport(Report):
         for source, remarks in zip(self._compared, (result.first, result.second), strict=True):
             if remarks or not source.editor:
                 self.cards.addWidget(self._card(source, remarks))
+
+    def _offer_to_drop(self) -> None:
+        """A kept graph that cannot be compared still needs its links."""
+        if not (other := self._compared[1]).editor:
+            self.cards.addWidget(self._card(other, ()))
 
     def _card(self, source: _Source, remarks: tuple[Statement, ...]) -> Card:
         card = Card(f"In {source.name}")
