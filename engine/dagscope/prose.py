@@ -36,6 +36,14 @@ def figure(value: float, width: float = 0, digits: int = 3) -> str:
     return f"{round(value, places):z,.{max(places, 0)}f}".replace("-", "−") if value else "0"
 
 
+def as_typed(value: float, digits: int = 3, most: int = 8) -> str:
+    """Write a number of at most `most` digits with just those, and any other as a `figure`."""
+    short = float(f"{value:.{most}g}")
+    if isfinite(value) and abs(short - value) <= 1e-14 * abs(value):
+        return f"{short:z,.15g}".replace("-", "−")
+    return figure(value, digits=digits)
+
+
 def percent(share: float) -> str:
     """Only what is impossible reads 0%, and only what is certain 100%."""
     if 0 < share < 0.001:

@@ -156,3 +156,22 @@ def test_potentials_on_an_undirected_graph(user):
     click_cell(u, page.grid, 0, 0)
     u.type("4\n")
     assert chance(u, "B") == pytest.approx(0.5)
+
+
+def test_a_collider_is_typed_in_one_go_and_explains_away(user):
+    places = {"Talent": (0, 0), "Looks": (300, 0), "Fame": (150, 150)}
+    u = user(laid("Talent -> Fame <- Looks", **places))
+    page = u.tab("Model").numbers
+    u.press("Type them in")
+    for number in ("10%", "1,5", "0.5", "0", "0.5", "0.5", "0.98765"):  # The second is refused.
+        u.type(f"{number}\n")
+        u.settle()
+    assert bars(u, "Fame").states == ("no", "yes")
+    assert page.grid.currentIndex().data() == "0.98765"
+    poke(u, "Fame", 1)
+    famous = 0.05 * (0.5 + 0.98765)
+    assert chance(u, "Talent") == pytest.approx(famous / (famous + 0.225))
+    poke(u, "Looks", 1)
+    assert chance(u, "Talent") == pytest.approx(0.098765 / 0.548765)
+    u.editor.update("Draw", drawing=laid("Talent -> Fame <- Looks  Luck", **places, Luck=(0, 150)))
+    assert bars(u, "Luck").states == ("no", "yes")

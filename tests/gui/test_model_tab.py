@@ -122,7 +122,7 @@ def test_the_effect_tab_compares_true_crude_and_adjusted(user):
     u.click("A")
     u.key("A")
     assert figures() == pytest.approx([0.4, crude, 0.4], abs=1e-3)
-    assert "✗ biased\nAdjusted\n0.4\n✓ right" in u.words(card)
+    assert "✗ biased\nAdjusted\n0.400\n✓ right" in u.words(card)
     u.editor.update("Remove", numbers=None)
     assert "In your model" not in u.words()
 

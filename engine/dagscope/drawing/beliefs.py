@@ -10,7 +10,7 @@ from dagscope.models.mechanisms import Linear, Logistic, NoisyOr, States
 from dagscope.models.model import BayesianNetwork, Model, Setting
 from dagscope.models.results import Belief, Beliefs
 from dagscope.models.scenario import Scenario
-from dagscope.prose import figure, percent
+from dagscope.prose import as_typed, percent
 
 MOST_BARRED = 2_000  # With more variables, only those that are held get bars.
 
@@ -39,7 +39,7 @@ def belief_emphasis(
 def _held(states: States, setting: Setting, how: Literal["observed", "set"]) -> Bars:
     if 0 < len(states) <= MOST_ROWS:
         return Bars(states, tuple(float(state == setting) for state in states), held=how)
-    return Bars(caption=f"= {setting if isinstance(setting, str) else figure(setting)}", held=how)
+    return Bars(caption=f"= {setting if isinstance(setting, str) else as_typed(setting)}", held=how)
 
 
 def _free(states: States, belief: Belief | None, starred: Setting | None) -> Bars:
@@ -50,7 +50,7 @@ def _free(states: States, belief: Belief | None, starred: Setting | None) -> Bar
         return Bars()
     if belief.mean is not None and belief.sd is not None and not states:
         mean = belief.mean if abs(belief.mean) > belief.sd * 1e-9 else 0  # Else rounding shows.
-        return Bars((), shares, f"{figure(mean)} ± {figure(belief.sd)}")
+        return Bars((), shares, f"{as_typed(mean, most=3)} ± {as_typed(belief.sd, most=3)}")
     share, state = max(zip(shares, states, strict=True), key=lambda pair: pair[0])
     return Bars((), shares, f"{state}: {percent(share)}")
 
@@ -63,7 +63,7 @@ def _visible(share: float) -> float:
 def _coefficients(model: Model) -> dict[Edge, str]:
     mechanisms = model.mechanisms if isinstance(model, BayesianNetwork) else {}
     return {
-        Edge(parent, "-->", name): figure(weight)
+        Edge(parent, "-->", name): as_typed(weight)
         for name, mechanism in mechanisms.items()
         if isinstance(mechanism, Linear | Logistic | NoisyOr)
         for parent, weight in mechanism.weights.items()

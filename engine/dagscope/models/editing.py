@@ -13,6 +13,7 @@ from dagscope.models.checking import checked_mechanism, checked_states, require_
 from dagscope.models.equations.grammar import respelled, spelled
 from dagscope.models.mechanisms import (
     BINARY,
+    NO_YES,
     Equation,
     Linear,
     Logistic,
@@ -128,6 +129,15 @@ def neutral(states: States, parents: Sequence[str], every: Mapping[str, States])
     return Logistic(weights, 0.0, tuple(map(float, range(1, width - 1))))
 
 
+def next_blank(model: BayesianNetwork, after: str | None = None) -> str | None:
+    """Return the first variable past `after`, causes first, whose numbers are still `neutral`."""
+    names = list(model.mechanisms)
+    for name in names[0 if after is None else names.index(after) + 1 :]:
+        if model.mechanisms[name] == neutral(model.states[name], model.parents[name], model.states):
+            return name
+    return None
+
+
 def _rebuilt(
     model: SomeModel,
     graph: Graph,
@@ -138,13 +148,14 @@ def _rebuilt(
     if isinstance(model, MarkovField):
         return cast(SomeModel, _rebuilt_field(model, graph, new_states))
     assert isinstance(model, BayesianNetwork)
-    usual = BINARY if 2 * sum(map(bool, model.states.values())) >= len(model.states) else ()
+    coin = _coin(model)
+    usual = coin if 2 * sum(map(bool, model.states.values())) >= len(model.states) else ()
     states: dict[str, States] = {}
     mechanisms = {}
     for name, parents in parents_in(graph).items():
         own = new_states.get(name, model.states.get(name))
         if own is None:
-            own = BINARY if name in graph.selected else usual
+            own = coin if name in graph.selected else usual
         old = new_mechanisms.get(name, model.mechanisms.get(name))
         states[name] = own
         if old is None:
@@ -157,6 +168,11 @@ def _rebuilt(
         else:
             mechanisms[name] = _adapted(model, name, parents, states)
     return cast(SomeModel, BayesianNetwork(graph, mechanisms, states, tuple(notes)))
+
+
+def _coin(model: Model) -> States:
+    """Return the two states of a new variable: no and yes in a model that has them."""
+    return NO_YES if NO_YES in model.states.values() else BINARY
 
 
 def _has_implied_states(model: BayesianNetwork, name: str) -> bool:
@@ -289,7 +305,8 @@ def _old_places(old: States, new: States) -> list[int | None]:
 
 
 def _rebuilt_field(model: MarkovField, graph: Graph, changed: Mapping[str, States]) -> MarkovField:
-    states = {name: changed.get(name, model.states.get(name, BINARY)) for name in graph.nodes}
+    coin = _coin(model)
+    states = {name: changed.get(name, model.states.get(name, coin)) for name in graph.nodes}
     if not all(states.values()):
         raise ModelError("In a Markov field, every variable must have states.")
     lines = {(a, b) for a, _, b in graph.edges}

@@ -6,7 +6,7 @@ from random import Random
 
 from dagscope.errors import ModelError
 from dagscope.graph.graph import Graph, Names
-from dagscope.models.editing import following, neutral
+from dagscope.models.editing import neutral
 from dagscope.models.mechanisms import (
     BINARY,
     Equation,
@@ -15,23 +15,25 @@ from dagscope.models.mechanisms import (
     Mechanism,
     NoisyOr,
     Potential,
+    States,
     Table,
 )
 from dagscope.models.model import BayesianNetwork, MarkovField, Model, parents_in, why_no_model
 
 
-def blank_model(graph: Graph, continuous: bool = False) -> Model:
+def blank_model(graph: Graph, continuous: bool = False, coin: States = BINARY) -> Model:
     """Return a model of fair coins or, on a DAG if `continuous`, of standard normal variables.
 
-    A selected variable always has two states. Raises `ModelError` for other kinds of graph.
+    `coin` names the two states, which a selected variable always has. Raises `ModelError` for
+    other kinds of graph.
     """
     if reason := why_no_model(graph):
         raise ModelError(reason)
     if graph.kind == "undirected":
-        field = following(MarkovField(Graph(kind="undirected"), ()), graph)
-        assert field is not None
-        return field
-    states = {n: () if continuous and n not in graph.selected else BINARY for n in graph.nodes}
+        potentials = [Potential((name,), (1.0,) * 2) for name in graph.nodes]
+        potentials += [Potential((a, b), (1.0,) * 4) for a, _, b in graph.edges]
+        return MarkovField(graph, potentials, dict.fromkeys(graph.nodes, coin))
+    states = {n: () if continuous and n not in graph.selected else coin for n in graph.nodes}
     mechanisms = {n: neutral(states[n], above, states) for n, above in parents_in(graph).items()}
     return BayesianNetwork(graph, mechanisms, states)
 

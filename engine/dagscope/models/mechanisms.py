@@ -11,11 +11,12 @@ from dagscope.models.equations.grammar import Expression, mentions, parse
 States = tuple[str, ...]
 """The names of a variable's states. A continuous variable has none."""
 BINARY: States = ("0", "1")
+NO_YES: States = ("no", "yes")
 MAX_STATES = 1_000
 MAX_TABLE = 1 << 20  # Cells of one table.
 
-_YES = frozenset({"yes", "y", "true", "t", "present", "on", "positive", "high"})
-_NO = frozenset({"no", "n", "false", "f", "absent", "off", "negative", "low", "none"})
+_YES = frozenset({"yes", "y", "true", "t", "present", "on", "positive"})
+_NO = frozenset({"no", "n", "false", "f", "absent", "off", "negative", "none"})
 
 
 class Table(Struct, frozen=True, tag="table"):
@@ -116,7 +117,8 @@ def values_of(states: States) -> tuple[float, ...]:
             return numbers
     except ValueError:
         pass
-    if len(states) == 2 and (states[0].casefold() in _YES or states[1].casefold() in _NO):
+    words = tuple(map(str.casefold, states))
+    if len(words) == 2 and (words[0] in _YES or words[1] in _NO or words == ("high", "low")):
         return 1.0, 0.0
     return tuple(map(float, range(len(states))))
 

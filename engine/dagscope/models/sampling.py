@@ -7,9 +7,7 @@ import numpy as np
 
 from dagscope.errors import LimitError, QueryError
 from dagscope.models import laws
-from dagscope.models.inference.exact import tabulated
 from dagscope.models.inference.question import Known, Question, asked
-from dagscope.models.inference.tree import tree_for
 from dagscope.models.mechanisms import Randomized, Shift
 from dagscope.models.model import BayesianNetwork, Model, Setting, require_directed
 from dagscope.prose import listed
@@ -73,6 +71,10 @@ def cases(
 
 
 def _from_tree(question: Question, size: int, rng: np.random.Generator) -> Cases | None:
+    # These load Numba, which drawing from the whole population does not need.
+    from dagscope.models.inference.exact import tabulated
+    from dagscope.models.inference.tree import tree_for
+
     tabular = tabulated(question)
     if not tabular or tabular.folds or not (tree := tree_for(tabular.factors)):
         return None
@@ -83,6 +85,7 @@ def _from_tree(question: Question, size: int, rng: np.random.Generator) -> Cases
 
 def _from_chains(question: Question, size: int, rng: np.random.Generator) -> Cases:
     from dagscope.models.inference.chains import Chains
+    from dagscope.models.inference.exact import tabulated
 
     tabular = tabulated(question)
     assert tabular

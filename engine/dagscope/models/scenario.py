@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from dagscope.models.model import BayesianNetwork, Model, Setting, Settings
+from dagscope.prose import as_typed
 
 
 @dataclass(frozen=True)
@@ -54,5 +55,5 @@ class Scenario:
 
 def spoken(name: str, setting: Setting, by_force: bool = False) -> str:
     """Return "Rain = yes", or "do(Dose = 2.5)"."""
-    words = f"{name} = {setting if isinstance(setting, str) else format(setting, 'g')}"
+    words = f"{name} = {setting if isinstance(setting, str) else as_typed(setting)}"
     return f"do({words})" if by_force else words

@@ -197,3 +197,14 @@ def segment(
         how = f"are foreground in the most probable labelling{' found' * (not accuracy.exact)}"
     sentence = f"{chosen.sum():,} of {len(chosen):,} superpixels {how}."
     return Segmentation(chosen, shares, accuracy, sentence)
+
+
+def warm(picture: Superpixels) -> None:
+    """Build the field and load the compiled code, so that the first stroke need not wait."""
+    from dagscope.models.examples import four_friends
+    from dagscope.models.inference.chains import Chains
+    from dagscope.models.inference.factors import field_factors
+
+    field_factors(picture.field(picture.contrast))
+    Chains(field_factors(four_friends())).settle()
+    four_friends().marginals()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import isfinite
+from math import isfinite, prod
 
 from dagscope.errors import ModelError
 from dagscope.models.editing import with_mechanism, with_potential
@@ -40,12 +40,17 @@ class Sheet:
     legend: str
     shares: bool = False  # Whether each row sums to 1.
 
+    @property
+    def first_column(self) -> int:
+        """Where typing begins. Of two states, people think of the chance of the higher."""
+        return ranked(self.columns)[1] if self.shares and len(self.columns) == 2 else 0
+
 
 def sheet_of(model: Model, scope: tuple[str, ...]) -> Sheet:
     """Return the mechanism of the one variable in `scope`, or the potential on all of them."""
     if isinstance(model, MarkovField):
         same = (each for each in model.potentials if set(each.variables) == set(scope))
-        cells = len(list(product(*(model.states[name] for name in scope))))
+        cells = prod(len(model.states[name]) for name in scope)
         return _potential_sheet(model, next(same, Potential(scope, (1.0,) * cells)))
     assert isinstance(model, BayesianNetwork)
     (name,) = scope
@@ -148,8 +153,13 @@ def _balanced(row: list[float], given: Mapping[int, float]) -> list[float]:
 
 
 def read_number(text: str) -> float:
-    """Read 0.25, 0,25, 25% or 1/4. Raises `ModelError`."""
-    plain = text.strip().replace("−", "-").replace(",", ".")
+    """Read 0.25, 0,25, 25%, 1/4 or 1,250.5. Raises `ModelError`."""
+    plain = text.strip().replace("−", "-")
+    grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
+    if grouped and not grouped[2] and plain.count(",") == 1:
+        whole, decimal = plain.replace(",", ""), plain.replace(",", ".")
+        raise ModelError(f"“{plain}” may mean {whole} or {decimal}. Write it as one of those.")
+    plain = plain.replace(",", "" if grouped else ".")
     top, slash, bottom = plain.removesuffix("%").partition("/")
     try:
         number = float(top) / (float(bottom) if slash else 1) / (100 if plain.endswith("%") else 1)

@@ -82,7 +82,7 @@ def test_chains_that_cannot_leave_their_modes_say_so(no_trees, monkeypatch):
 
 
 def test_a_field_too_large_for_a_tree_is_simulated_by_chains(monkeypatch):
-    monkeypatch.setattr(sampling, "tree_for", lambda *_: None)
+    monkeypatch.setattr(sampling, "_from_tree", lambda *_: None)
     data = ds.simulate(model := examples.four_friends(), 2000, 0)
     found = data.frame.astype(str)[["A", "D"]].value_counts(normalize=True).to_dict()
     assert found == approx(distribution(worlds(model), "AD"), abs=0.04)

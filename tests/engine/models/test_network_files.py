@@ -70,6 +70,8 @@ def test_genies_other_nodes(read):
     parts = "<strengths>1 0</strengths><parameters>.5 .3 .2 0 0 1 0 .1 .9</parameters>"
     rows = read(GENIE.format(WET.format("noisymax", parts))).mechanisms["Wet"].rows
     assert [*rows[0], *rows[1]] == approx([0, 0.1, 0.9, 0.5, 0.32, 0.18])
+    unordered = WET.format("noisymax", parts.partition("</strengths>")[2])  # The schema allows it.
+    assert read(GENIE.format(unordered)).mechanisms["Wet"].rows == rows[::-1]
 
 
 def test_rounded_rows_are_rescaled_with_a_note(read):

@@ -4,9 +4,10 @@ from dagscope import parse_graph
 from dagscope.errors import ModelError
 from dagscope.models.editing import with_mechanism, with_states
 from dagscope.models.filling import blank_model
-from dagscope.models.mechanisms import Linear, Logistic, NoisyOr
+from dagscope.models.mechanisms import Linear, Logistic, NoisyOr, values_of
 from dagscope.models.scenario import Scenario
 from dagscope.models.sheets import pasted_cells, read_number, sheet_of, with_cells
+from dagscope.prose import as_typed
 
 PAIR = blank_model(parse_graph("dag { A -> B }"))
 WORDS = with_states(with_states(PAIR, "A", ["no", "yes"]), "B", ["low", "mid", "high"])
@@ -115,3 +116,22 @@ def test_a_scenario_follows_the_model():
     assert scenario.within(WORDS) == Scenario(do={"A": "no"})
     assert scenario.renamed({"A": "B"}) == Scenario(do={"B": "no"})
     assert Scenario({"A": 0.5}).within(WORDS) == Scenario()
+
+
+def test_a_comma_that_may_group_thousands_is_never_guessed_at():
+    texts = "0,125", "1,25", "1,250.5", "1,250,000", "1250,125"
+    assert [read_number(text) for text in texts] == [0.125, 1.25, 1250.5, 1250000, 1250.125]
+    with pytest.raises(ModelError, match=r"may mean 1250 or 1\.250"):
+        read_number("1,250")
+
+
+def test_a_short_number_reads_as_typed_and_a_long_one_is_rounded():
+    values = 1.0, -0.5, 1234.5678, 0.1 + 0.2, 2 / 3, -0.0, 1e-9
+    assert list(map(as_typed, values)) == ["1", "−0.5", "1,234.5678", "0.3", "0.667", "0", "1e−09"]
+
+
+@pytest.mark.parametrize(
+    "states", [("very low", "low"), ("high", "very high"), ("Low", "High"), ("no", "yes")]
+)
+def test_the_higher_of_two_states_stands_for_one(states):
+    assert values_of(states) == (0, 1)

@@ -50,7 +50,8 @@ def _noisy_max(node: Element, name: str, sizes: list[int], width: int) -> list[f
     """Each parent's state, in order of strength, and then the leak has a distribution. The
     variable takes the earliest of the states that are drawn from them."""
     numbers = numbers_in(_words(node, "parameters"), name)
-    strengths = iter(_words(node, "strengths"))
+    as_listed = [str(state) for size in sizes for state in range(size)]
+    strengths = iter(_words(node, "strengths") or as_listed)
     orders = [list(islice(strengths, size)) for size in sizes]
     in_order = all(set(o) == set(map(str, range(n))) for o, n in zip(orders, sizes, strict=True))
     if len(numbers) != (sum(sizes) + 1) * width or not in_order:

@@ -11,8 +11,7 @@ from typing import Any
 
 from dagscope.errors import LimitError, QueryError
 from dagscope.graph.edge import Witness
-from dagscope.graph.graph import Graph, Names
-from dagscope.models.filling import blank_model
+from dagscope.graph.graph import Names
 from dagscope.models.inference import gaussian, solving
 from dagscope.models.inference.question import Question, asked, label
 from dagscope.models.model import MarkovField, Model, Settings
@@ -21,11 +20,6 @@ from dagscope.prose import listed
 
 MAX_JOINT = 1 << 16  # Cells.
 _MOST_SUSPECTS = 200
-
-
-def warm() -> None:
-    """Load the compiled code, so that the first question need not wait for it."""
-    beliefs(blank_model(Graph(["A"])))
 
 
 def beliefs(

@@ -2,12 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-
 from dagscope.errors import DagscopeError
 from dagscope.models.results import Configuration, Joint
 from dagscope.models.sheets import joint_sheet
-from dagscope.prose import figure
+from dagscope.prose import as_typed
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.panels.model.grid import Grid
 from dagscope_gui.panels.model.inference import Inference
@@ -17,7 +15,7 @@ from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.menus import below, pop_menu
 from dagscope_gui.widgets.picker import NodePicker
 from dagscope_gui.widgets.rows import Rows, noted
-from dagscope_gui.widgets.text import Button, Label, icon
+from dagscope_gui.widgets.text import DropChip, Label
 
 _KINDS = {False: "Probabilities", True: "Most probable states"}
 _IN_A_SENTENCE = 4  # More states than this are also listed.
@@ -27,9 +25,7 @@ class AskCard(Card):
     def __init__(self, editor: Editor, inference: Inference) -> None:
         super().__init__("Ask")
         self._editor, self._inference = editor, inference
-        self.kind = Button("", self._open_kinds, "chip")
-        self.kind.setIcon(icon("down"))
-        self.kind.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The arrow after the text.
+        self.kind = DropChip("", self._open_kinds)
         self.targets, self.among = NodePicker("Ask about"), NodePicker("Among", "all")
         self.given, self._for_each = NodePicker("For each", "–"), Label("for each", wrap=False)
         self.targets.picked.connect(lambda names: self._ask(targets=names))
@@ -84,7 +80,7 @@ class AskCard(Card):
             isinstance(reply := self._inference.reply, Configuration)
             and self._all.button.isChecked()
         ):
-            lines = [(n, s if isinstance(s, str) else figure(s)) for n, s in reply.states.items()]
+            lines = [(n, s if isinstance(s, str) else as_typed(s)) for n, s in reply.states.items()]
             self._states.set(lines, lambda line: noted(*line))
 
     def _open_kinds(self) -> None:

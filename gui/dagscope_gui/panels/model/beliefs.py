@@ -36,8 +36,9 @@ class BeliefsPage(Part):
         elif not beliefs.possible:
             self.banner.say(beliefs.sentence, "Let go of one of the lit variables.", "bad")
         else:
-            tone = "" if beliefs.accuracy.exact else "warning"
+            exact = beliefs.accuracy.exact
+            how = "The answer is exact." if exact else beliefs.accuracy.sentence
             lead, this, rest = beliefs.sentence.partition(" This evidence")
-            self.banner.say(lead, f"{this}{rest} {beliefs.accuracy.sentence}".strip(), tone)
+            self.banner.say(lead, f"{this}{rest} {how}".strip(), "" if exact else "warning")
         self._answered |= beliefs is not None
         self.asking.refresh()

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
-from dagscope.models.filling import blank_model, random_model
+from dagscope.models.filling import blank_model
+from dagscope.models.mechanisms import NO_YES
 from dagscope.models.model import Model
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.model import work
 from dagscope_gui.panels.model.parts import command
+from dagscope_gui.widgets.progress import ProgressRow
 from dagscope_gui.window import window_of
 
 if TYPE_CHECKING:
@@ -24,30 +26,32 @@ if TYPE_CHECKING:
 class Filling(QObject):
     """One job at a time. An edit of the model meanwhile stops it, so that the edit is not lost."""
 
-    changed = Signal()  # A job began or ended.
-    typing_wanted = Signal()
+    typing_wanted = Signal()  # The graph has blank numbers now.
 
     def __init__(self, editor: Editor, tab: QWidget) -> None:
         super().__init__(tab)
         self._editor, self._stage, self._tab = editor, editor.stage, tab
-        self._quick, self.heavy = Task(self), Task(self, heavy=True)
+        self._quick, self._heavy = Task(self), Task(self, heavy=True)
+        self.progress = {
+            task: ProgressRow(task, "Progress", self.cancel) for task in (self._quick, self._heavy)
+        }
         self.continuous = False  # Of the variables in a first model.
-        self.doing = ""
+        self._doing = ""
         self._began: Project = editor.project
         self._take: Callable[[Any], object] = print
         self._refuse: Callable[[str], object] = print
-        for task in (self._quick, self.heavy):
+        for task in self.progress:
             task.result.connect(self._finish)
             task.failed.connect(self._fail)
         editor.changed.connect(self._follow)
 
     def blank(self) -> None:
-        self.typing_wanted.emit()
-        self.change("Give the graph numbers", blank_model, self._editor.graph, self.continuous)
+        asked = self._editor.graph, self.continuous, NO_YES
+        self._start(self._quick, "Calculating", self._keep_blank, None, blank_model, *asked)
 
     def at_random(self, only: tuple[str, ...] | None = None) -> None:
         source = self._editor.project.model or self._editor.graph
-        self.change("Fill with random numbers", random_model, source, None, self.continuous, only)
+        self.change("Fill with random numbers", work.at_random, source, self.continuous, only)
 
     def change(
         self,
@@ -56,7 +60,9 @@ class Filling(QObject):
         *args: Any,
         failed: Callable[[str], object] | None = None,
     ) -> None:
-        take = lambda model: self._editor.update(label, numbers=model)  # noqa: E731
+        def take(model: Model) -> None:
+            self._editor.update(label, numbers=model)
+
         self._start(self._quick, "Calculating", take, failed, function, *args)
 
     def fit(self) -> None:
@@ -66,23 +72,23 @@ class Filling(QObject):
             self._stage.notify("There are no data to fit the numbers to yet.", load)
             return
         source = project.model or project.drawing.graph
-        self._start(self.heavy, "Fitting", self._keep_fit, None, work.fitted, source, project.data)
+        self._start(self._heavy, "Fitting", self._keep_fit, None, work.fitted, source, project.data)
 
     def simulate(self, sampling: work.Sampling) -> None:
         """A graph without numbers gets random ones first."""
         project = self._editor.project
         if (model := project.model) is None:
             take = partial(self._simulate_from, sampling)
-            asked = project.drawing.graph, None, self.continuous
-            self._start(self._quick, "Simulating", take, None, random_model, *asked)
+            asked = project.drawing.graph, self.continuous, None
+            self._start(self._quick, "Simulating", take, None, work.at_random, *asked)
         else:
             asked_of = model, project.scenario.within(model), sampling
-            self._start(self.heavy, "Simulating", self._keep_data, None, work.simulated, *asked_of)
+            self._start(self._heavy, "Simulating", self._keep_data, None, work.simulated, *asked_of)
 
     def cancel(self) -> None:
         self._quick.cancel()
-        self.heavy.cancel()
-        self._set_doing("")
+        self._heavy.cancel()
+        self._doing = ""
 
     def _start(
         self,
@@ -97,26 +103,27 @@ class Filling(QObject):
         self._began, self._take = self._editor.project, take
         self._refuse = failed or partial(self._stage.notify, tone="bad")
         task.start(function, *args)
-        self._set_doing(doing)
-
-    def _set_doing(self, doing: str) -> None:
-        self.doing = doing
-        self.changed.emit()
+        self._doing = doing
+        self.progress[task].advance(doing)
 
     def _follow(self) -> None:
         now, began = self._editor.project, self._began
         same = now.numbers is began.numbers and now.data is began.data
-        if self.doing and not (same and _structure(now) == _structure(began)):
-            self._stage.notify(f"{self.doing} was stopped, since you changed the model or data.")
+        if self._doing and not (same and _structure(now) == _structure(began)):
+            self._stage.notify(f"{self._doing} was stopped, since you changed the model or data.")
             self.cancel()
 
     def _finish(self, result: object) -> None:
-        self._set_doing("")
+        self._doing = ""
         self._take(result)
 
     def _fail(self, error: DagscopeError) -> None:
-        self._set_doing("")
+        self._doing = ""
         self._refuse(str(error))
+
+    def _keep_blank(self, model: Model) -> None:
+        self._editor.update("Give the graph numbers", numbers=model)
+        self.typing_wanted.emit()
 
     def _keep_fit(self, fit: tuple[Model, str]) -> None:
         self._editor.update("Fit the numbers to the data", numbers=fit[0])

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from dagscope.errors import DagscopeError
 from dagscope.models.sheets import Cells, Sheet, pasted_cells, read_number
-from dagscope.prose import listed
+from dagscope.prose import as_typed, listed
 from dagscope_gui.theme import theme_colour
 from dagscope_gui.widgets.layouts import column as stacked
 from dagscope_gui.widgets.text import Label, tooltip
@@ -34,6 +34,7 @@ class _Table(QAbstractTableModel):
     """The labels come first, as columns that cannot be entered."""
 
     typed = Signal(int, int, str)
+    longest: int  # Digits.
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -69,9 +70,9 @@ class _Table(QAbstractTableModel):
             return self.sheet.labels[row][column] if role == _Role.DisplayRole else None
         if role == _Role.TextAlignmentRole:
             return _Align.AlignVCenter | _Align.AlignRight
-        if role in (_Role.DisplayRole, _Role.EditRole):
-            return format(self.sheet.values[row][column], ".12g" if role else ".4g")
-        return None
+        if role == _Role.DisplayRole:
+            return as_typed(self.sheet.values[row][column], 4, self.longest)
+        return f"{self.sheet.values[row][column]:.12g}" if role == _Role.EditRole else None
 
     def setData(self, index: _Index, value: Any, role: int = 0) -> bool:
         if value.strip() and value != self.data(index, _Role.EditRole):
@@ -94,11 +95,14 @@ class Grid(QTableView):
 
     refused = Signal(str)
     cramped = Signal(bool)  # Whether it has to scroll.
+    ended = Signal()  # The last number that a table needs was entered.
     most_rows = 10
 
     def __init__(self, enter: Callable[[Sheet, Cells], object] | None = None) -> None:
         super().__init__()
         self._enter, self._table = enter, _Table(self)
+        self._was_refused = False
+        self._table.longest = 8 if enter else 4  # What was typed reads as it was typed.
         self.setModel(self._table)
         self.setItemDelegate(_Typing(self))
         if enter is None:
@@ -137,8 +141,8 @@ class Grid(QTableView):
         self._arrange()
         self.horizontalScrollBar().setValue(0)
 
-    def go_to(self, row: int) -> None:
-        self.setCurrentIndex(self._table.index(row, len(self.sheet.keys)))
+    def go_to(self, row: int, column: int = 0) -> None:
+        self.setCurrentIndex(self._table.index(row, len(self.sheet.keys) + column))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
@@ -181,11 +185,20 @@ class Grid(QTableView):
             return QWidget.focusNextPrevChild(self, forward)
         return super().focusNextPrevChild(forward)
 
+    def commitData(self, editor: QWidget) -> None:
+        self._was_refused = False
+        super().commitData(editor)
+
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # Enter goes down.
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # Enter goes on.
             at = self.currentIndex()
-            self.setCurrentIndex(at.siblingAtRow(min(at.row() + 1, len(self.sheet.values) - 1)))
+            if self._was_refused:
+                return
+            if at.row() + 1 < len(self.sheet.values):
+                self.setCurrentIndex(at.siblingAtRow(at.row() + 1))
+            elif self._table.columnCount() - at.column() <= 1 + self.sheet.shares:
+                self.ended.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -214,6 +227,7 @@ class Grid(QTableView):
             if self._enter:
                 self._enter(self.sheet, cells())
         except DagscopeError as error:
+            self._was_refused = True
             self.refused.emit(str(error))
 
 

@@ -25,13 +25,17 @@ _ACTS = {
     OBSERVE: "You see the state. That tells about its causes as well as its effects.",
     INTERVENE: "You force the state, which cuts the incoming arrows. Only its effects change.",
 }
+_KEYS = "With a variable selected, keys 1 to 9 pick a state and 0 lets go. D switches."
 _MOST_CHIPS = 12
 
 
 class Holding(Part):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor, 6)
-        self.act, self._chips = Switch(_ACTS), Flow()
+        self.act, self._chips = (
+            Switch({act: f"{tip} {_KEYS}" for act, tip in _ACTS.items()}),
+            Flow(),
+        )
         self._acts = Flow(Label("Clicking a state", "muted", wrap=False), self.act)
         self._observe = Link("Observe…", partial(self._pick, False))
         self._intervene = Link("Intervene…", partial(self._pick, True))
@@ -81,10 +85,15 @@ class Holding(Part):
             return
         states, by_force = model.states[name], self._directed and self.forcing != other_act
         held = (self.scenario.do if by_force else self.scenario.observed).get(name)
-        if not 0 < len(states) <= MOST_ROWS:
-            self._let_go(name) if held is not None else self._choose(name, by_force)
-        elif row < len(states):
-            self._let_go(name) if held == states[row] else self._hold(name, states[row], by_force)
+        has_rows = 0 < len(states) <= MOST_ROWS
+        if has_rows and row >= len(states):
+            return
+        if held is not None and (not has_rows or held == states[row]):
+            self._let_go(name)
+        elif has_rows:
+            self._hold(name, states[row], by_force)
+        else:
+            self._choose(name, by_force)
 
     def take_key(self, text: str) -> None:
         selected = self.stage.selection.nodes
@@ -112,7 +121,8 @@ class Holding(Part):
             self.editor.update(f"Let go of {name}", scenario=free)
 
     def _let_all_go(self) -> None:
-        self._observe.setFocus() if self._clear.hasFocus() else None
+        if self._clear.hasFocus():
+            self._observe.setFocus()
         scenario = Scenario(population=self.scenario.population)
         self.editor.update("Clear what is observed or set", scenario=scenario)
 

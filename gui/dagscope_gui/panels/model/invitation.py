@@ -12,7 +12,7 @@ from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN, Remark
 from dagscope_gui.jobs.work import as_dag
 from dagscope_gui.panels.model.filling import Filling
-from dagscope_gui.panels.model.parts import Part, Switch, command
+from dagscope_gui.panels.model.parts import Part, Switch, command, segmenting_title
 from dagscope_gui.panels.model.structure import FactorizationCard
 from dagscope_gui.panels.model.work import Sampling
 from dagscope_gui.widgets.layouts import Flow, column
@@ -43,11 +43,11 @@ class Invitation(Part):
         self._convert = Flow(Button("Turn it into a DAG", self._make_dag, "primary"))
         buttons = Flow(
             Button("Fill at random", filling.at_random, "primary"),
-            Button("Fit to data", filling.fit),
+            Button("Type them in", filling.blank),
             spacing=8,
         )
         links = Flow(
-            Link("Type them in", filling.blank),
+            Link("Fit to data", filling.fit),
             Link("Simulate data", lambda: filling.simulate(Sampling())),
             spacing=14,
         )
@@ -60,13 +60,18 @@ class Invitation(Part):
         layout.addWidget(Label("Or", "muted"))
         layout.addWidget(self._examples)
         layout.addWidget(Link("Open a network file…", partial(command, self, "open")))
-        layout.addWidget(Link("Segment a picture…", partial(command, self, "segment")))
+        self._segment = Link("", partial(command, self, "segment"))
+        layout.addWidget(self._segment)
         self.factorization = FactorizationCard(editor)
         title = Label("Put numbers on the graph", "title")
-        for widget in (title, self._words, self._convert, self._ways, self.factorization, others):
+        for widget in (title, self._words, self._convert, self._ways, others, self.factorization):
             self.body.addWidget(widget)
 
+    def inputs(self) -> tuple[object, ...]:
+        return *super().inputs(), self.editor.project.brushwork
+
     def refresh(self) -> None:
+        self._segment.say(segmenting_title(self.editor))
         graph = self.editor.graph
         refusal = why_no_model(graph) if graph.nodes else ""
         self._words.say(refusal or (_PROMISE if graph.nodes else f"{_PROMISE}\n\n{_BLANK}"))

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from io import StringIO
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from dagscope.errors import DagscopeError, ParseError
-from dagscope.models.editing import with_mechanism, with_states
+from dagscope.models.editing import next_blank, with_mechanism, with_states
 from dagscope.models.equations.grammar import FUNCTIONS, NOISES, spelled
 from dagscope.models.mechanisms import TITLES, Equation, States
 from dagscope.models.model import BayesianNetwork, MarkovField, Model
@@ -17,7 +16,6 @@ from dagscope.models.sheets import Cells, Sheet, sheet_of, with_cells
 from dagscope.prose import listed
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import Selection
-from dagscope_gui.panels.discover.parts import named
 from dagscope_gui.panels.model import work
 from dagscope_gui.panels.model.filling import Filling
 from dagscope_gui.panels.model.grid import Grid, LargeSheet
@@ -26,7 +24,7 @@ from dagscope_gui.widgets.blocks import Fold
 from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.menus import below, pop_menu
 from dagscope_gui.widgets.picker import NamePopup
-from dagscope_gui.widgets.text import Button, Label, Link, icon, tooltip
+from dagscope_gui.widgets.text import DropChip, Label, Link, tooltip
 from dagscope_gui.window import window_of
 
 _GRAMMAR = (
@@ -42,9 +40,7 @@ class NumbersPage(Part):
         self._filling = filling
         self._shown: Model | None = None
         self.scope: tuple[str, ...] = ()  # A variable, or the variables of a potential.
-        self.variable, self.kind = Button("", self._pick, "chip"), named(QComboBox(), "Mechanism")
-        self.variable.setIcon(icon("down"))
-        self.variable.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        self.variable, self.kind = DropChip("", self._pick), QComboBox()
         self._others = Link("Its other potentials", self._pick_potential)
         self.states = QLineEdit(placeholderText="continuous; or type: low, high")
         self.states.setToolTip(tooltip("With commas between them. None makes it continuous."))
@@ -60,6 +56,7 @@ class NumbersPage(Part):
         self.states.editingFinished.connect(self._take_states)
         self.equation.editingFinished.connect(self._take_equation)
         self.grid.refused.connect(self._complain)
+        self.grid.ended.connect(self._type_on)
         self.stage.selection_changed.connect(self._follow_selection)
 
     def _arrange(self) -> None:
@@ -78,6 +75,13 @@ class NumbersPage(Part):
         for widget in (self._legend, self.grid, self.remark, self._grammar, dice):
             self.body.addWidget(widget)
         self._dice = dice
+        self.body.addSpacing(8)
+        self.body.addWidget(Label("All variables", "title"))
+        ways = (
+            Link("Fill at random", self._filling.at_random),
+            Link("Fit to data", self._filling.fit),
+        )
+        self.body.addWidget(Flow(*ways, spacing=14))
 
     @property
     def _model(self) -> Model:
@@ -131,6 +135,19 @@ class NumbersPage(Part):
 
     def leave(self) -> None:
         self.large.hide()
+
+    def type_next(self, after: str | None) -> None:
+        """Go on to the next variable with blank numbers, so that a model is typed in one go."""
+        model = self.editor.project.model
+        if isinstance(model, BayesianNetwork) and (name := next_blank(model, after)):
+            self._open((name,))
+        elif after is not None:
+            return
+        self.grid.go_to(0, self.grid.sheet.first_column)
+        self.grid.setFocus()
+
+    def _type_on(self) -> None:
+        self.type_next(self.scope[0])
 
     def _open_large(self) -> None:
         self.large.addActions([window_of(self).action[id] for id in ("undo", "redo")])

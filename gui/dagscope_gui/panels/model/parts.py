@@ -57,3 +57,8 @@ class Switch(QWidget):
 def command(widget: QWidget, id: str) -> None:
     """Run one of the window's commands."""
     window_of(widget).action[id].trigger()
+
+
+def segmenting_title(editor: Editor) -> str:
+    begun = editor.project.brushwork
+    return f"Go on segmenting {begun.name}…" if begun else "Segment a picture…"

@@ -7,7 +7,6 @@ from dagscope.models.model import BayesianNetwork
 from dagscope.models.scenario import spoken
 from dagscope.prose import listed
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.panels.discover.parts import named
 from dagscope_gui.panels.model.filling import Filling
 from dagscope_gui.panels.model.parts import Part
 from dagscope_gui.panels.model.work import Sampling
@@ -22,14 +21,16 @@ MOST_ROWS = 10_000_000
 class SimulateCard(Part):
     def __init__(self, editor: Editor, filling: Filling) -> None:
         super().__init__(editor)
-        self.rows = named(QSpinBox(minimum=1, maximum=MOST_ROWS, suffix=" rows"), "Rows")
+        self.rows = QSpinBox(minimum=1, maximum=MOST_ROWS, suffix=" rows")
         self.rows.setValue(Sampling().rows)
         self.rows.setSingleStep(1000)
         self.rows.setGroupSeparatorShown(True)
-        self.seed = named(QLineEdit(placeholderText="new each time"), "Seed")
+        self.seed = QLineEdit(placeholderText="new each time")
         self.seed.setValidator(QIntValidator(0, 2**31 - 1, self))
         self.keep_hidden = QCheckBox("Keep the hidden variables")
-        self.experiments, self.how = NodePicker("Experiments", "nothing"), named(QComboBox(), "How")
+        self.experiments, self.how = NodePicker("Experiments", "nothing"), QComboBox()
+        for field, name in ((self.rows, "Rows"), (self.seed, "Seed"), (self.how, "How")):
+            field.setAccessibleName(name)
         self.experiments.setToolTip(tooltip("Each gets an environment in which it is changed."))
         self.experiments.picked.connect(self._experiment_on)
         self.how.addItems(["randomized", "shifted"])
@@ -37,7 +38,7 @@ class SimulateCard(Part):
         self._terms, options, card = Label(look="muted"), Fold("Options"), Card("Simulate")
         for widget in (self.keep_hidden, self._experimenting, Flow("Seed", self.seed)):
             options.body.addWidget(widget)
-        go = Button("Simulate data", lambda: filling.simulate(self.sampling), "primary")
+        go = Button("Simulate data", lambda: filling.simulate(self.sampling))
         for part in (Flow(self.rows, go, spacing=8), self._terms, options):
             card.body.addWidget(part)
         card.body.setSpacing(6)

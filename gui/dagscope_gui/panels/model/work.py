@@ -15,7 +15,8 @@ from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
-from dagscope.models.mechanisms import Mechanism
+from dagscope.models.filling import blank_model, random_model
+from dagscope.models.mechanisms import NO_YES, Mechanism
 from dagscope.models.model import BayesianNetwork, Model
 from dagscope.models.results import Accuracy, Beliefs, Configuration, Joint
 from dagscope.models.scenario import Scenario
@@ -89,6 +90,11 @@ def answers(
             yield joint(model, query.targets, query.given, **asked)
     except DagscopeError as error:
         yield error
+
+
+def at_random(source: Graph | Model, continuous: bool, only: tuple[str, ...] | None) -> Model:
+    model = blank_model(source, continuous, NO_YES) if isinstance(source, Graph) else source
+    return random_model(model, only=only)
 
 
 def converted(model: BayesianNetwork, name: str, kind: type[Mechanism]) -> Model:

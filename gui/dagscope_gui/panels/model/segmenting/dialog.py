@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from dagscope.errors import DagscopeError
 from dagscope.models.brushwork import Brushwork, Stroke
+from dagscope_gui.dialogs import choose_target
 from dagscope_gui.jobs.pool import model_pool
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.discover.parts import named, slider
@@ -163,14 +164,11 @@ class Segmenter(QDialog):
 
     def _ask_where(self) -> None:
         assert self._shown
-        dialog = QFileDialog(self, "Save the cut-out", self._files.folder, "PNG pictures (*.png)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        dialog.selectFile(f"{Path(self._shown.name).stem}-cut-out.png")
-        if dialog.exec() and self.view.scene and self.labelling:
+        proposed = Path(self._files.folder, f"{Path(self._shown.name).stem}-cut-out.png")
+        path = choose_target(self, "Save the cut-out", proposed, "PNG pictures", [".png"])
+        if path and self.view.scene and self.labelling:
             asked = self.view.scene.superpixels, self.labelling.foreground, self._shown.picture
-            self._saving.start(work.save_cut_out, *asked, Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+            self._saving.start(work.save_cut_out, *asked, path)
 
     def _take_picture(self, brushwork: Brushwork) -> None:
         self._editor.update(f"Open {brushwork.name}", brushwork=brushwork)

@@ -1,5 +1,7 @@
 """The picture with its superpixels, their graph, the strokes and the labelling."""
 
+from collections import defaultdict
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -21,6 +23,7 @@ from dagscope_gui.theme import theme_colour
 
 _INKS = {True: "#f0e442", False: "#0072b2"}  # Light and dark, so that hue alone does not tell.
 _BRUSH = 5.0  # Its radius, in pixels of the screen.
+_MOST_DOTS = 1_200
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1)}
 _STEPS[Qt.Key.Key_Down] = 0, 1
 
@@ -43,6 +46,7 @@ class PictureView(QWidget):
         self.agreements: list[float] = []
         self._picture = self._borders = self._veil = QImage()
         self._lines: QPixmap | None = None
+        self._edges: list[QLineF] = []
         self._wet: Stroke | None = None
         self._caret: QPointF | None = None
         self.setMinimumSize(320, 240)
@@ -54,6 +58,7 @@ class PictureView(QWidget):
         self.scene, self._veil, self._caret, self.agreements = scene, QImage(), None, []
         if scene:
             self._picture, self._borders = as_image(scene.picture), as_image(scene.borders)
+            self._edges = [QLineF(*scene.centres[a], *scene.centres[b]) for a, b in scene.pairs]
         self._lines = None
         self.update()
 
@@ -100,19 +105,24 @@ class PictureView(QWidget):
             self._lines = QPixmap(self.size() * self.devicePixelRatio())
             self._lines.setDevicePixelRatio(self.devicePixelRatio())
             self._lines.fill(Qt.GlobalColor.transparent)
-            place = self.to_screen
-            spots = [place.map(QPointF(*centre)) for centre in scene.centres]
+            widths = defaultdict[int, list[QLineF]](list)  # In tenths. A change of pen is slow.
+            for edge, rho in zip(self._edges, self.agreements, strict=False):
+                widths[int(34 * rho) - 14 if rho >= 0.5 else 0].append(edge)
+            fine = len(scene.centres) > _MOST_DOTS  # Hairlines crowd less, and are far faster.
             with QPainter(self._lines) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                for (a, b), rho in zip(scene.pairs, self.agreements, strict=False):
-                    pulls = QPen(QColor(255, 255, 255, 210), 0.3 + 3.4 * (rho - 0.5))
-                    repels = QPen(QColor("#ff9a4d"), 1.2, Qt.PenStyle.DashLine)
-                    painter.setPen(pulls if rho >= 0.5 else repels)
-                    painter.drawLine(QLineF(spots[a], spots[b]))
-                painter.setPen(QPen(QColor("#1e293b"), 1))
+                painter.setTransform(self.to_screen)
+                for width, edges in widths.items():
+                    pulls = QPen(QColor(255, 255, 255, 210), width / (20 if fine else 10))
+                    pen = pulls if width else QPen(QColor("#ff9a4d"), 1, Qt.PenStyle.DashLine)
+                    pen.setCosmetic(True)
+                    painter.setPen(pen)
+                    painter.drawLines(edges)
+                pixel = self._radius / _BRUSH
+                painter.setPen(QPen(QColor("#1e293b"), pixel))
                 painter.setBrush(QColor("#ffffff"))
-                for spot in spots:
-                    painter.drawEllipse(spot, 2.6, 2.6)
+                for centre in () if fine else scene.centres:
+                    painter.drawEllipse(QPointF(*centre), 2.6 * pixel, 2.6 * pixel)
         return self._lines
 
     @property

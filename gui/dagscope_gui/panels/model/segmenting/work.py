@@ -1,6 +1,6 @@
 """Segmentation, with its layers ready to paint. It runs in a worker, so it imports no Qt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -53,19 +53,19 @@ def brushwork_of(path: Path) -> Brushwork:
     return Brushwork(path.name, read_bytes(path))
 
 
-def scene_of(source: bytes, count: int) -> Scene:
+def scene_of(source: bytes, count: int) -> Iterator[Scene]:
+    """Yield it, and then get ready for the first strokes while they are brushed."""
     import numpy as np
 
-    from dagscope.models.inference.queries import warm
-    from dagscope.models.segmentation import superpixels
+    from dagscope.models.segmentation import superpixels, warm
 
     found = superpixels(source, count)
     picture = np.dstack([found.pixels, np.full(found.labels.shape, 255, np.uint8)])
     borders = _edges(found.labels)[..., None] * np.array(_BORDER, np.uint8)
-    warm()
-    return Scene(
+    yield Scene(
         found, _layer(picture), _layer(borders), found.centres.tolist(), found.pairs.tolist()
     )
+    warm(found)
 
 
 def labelling(
