@@ -237,7 +237,7 @@ class ExportDialog(QDialog):
             self._last["folder"] = str(result.parent)
             self._document.stage.notify(f"Exported to {result}.")
         else:
-            put_on_clipboard(self._document.stage, result)
+            put_on_clipboard(self._document, result)
         self._document.desk.preferences.save()
         self.accept()
 

@@ -13,6 +13,7 @@ from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
 from dagscope_gui.canvas.board import Board
 from dagscope_gui.canvas.canvas import Canvas
+from dagscope_gui.commands import learn
 from dagscope_gui.commands.command import Command, action_for, all_commands, fill_menus
 from dagscope_gui.commands.context import context_menu
 from dagscope_gui.commands.copies import copy_found
@@ -118,9 +119,7 @@ class Window(QMainWindow):
                 self.desk.show_file(*opened, path, instead_of=self)
 
         if path.suffix.lower() == ".lesson":
-            from dagscope_gui.lessons.opening import open_lesson
-
-            open_lesson(self, path)
+            learn.start(self, "opening:open_lesson", path)
         elif not self.desk.raise_window_of(path):
             self.run(take, work.open_project, path, failed=partial(self.refuse_file, path))
 

@@ -18,6 +18,8 @@ from dagscope.data.steps import Condition, Filter, Retype, Step
 from dagscope.errors import DataError
 from dagscope.prose import counted, listed
 
+_MANY_COLUMNS = 500
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -219,6 +221,11 @@ def as_dataset(data: Data) -> Dataset:
     if not isinstance(data, pd.DataFrame):
         raise DataError(f"Expected a DataFrame or a Dataset, not {type(data).__name__}.")
     return Dataset(data)
+
+
+def frame_of(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Thousands of columns are joined into blocks: to send them singly would stall the window."""
+    return pd.DataFrame(dict(columns), copy=len(columns) > _MANY_COLUMNS)
 
 
 def _tidy(frame: pd.DataFrame) -> pd.DataFrame:

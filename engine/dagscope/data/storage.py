@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope.data.columns import ColumnType, categories
-from dagscope.data.dataset import Dataset
+from dagscope.data.dataset import Dataset, frame_of
 from dagscope.data.limits import check_size
 from dagscope.data.steps import Step
 from dagscope.errors import DataError, FileError
@@ -126,7 +126,7 @@ def load(files: Mapping[str, bytes]) -> Dataset:
         if any(len(column) != index.rows for column in values.values()):
             raise ValueError("the columns differ in length")
         return Dataset(
-            pd.DataFrame(values, copy=False), types, (), index.name, index.notes, index.credit,
+            frame_of(values), types, (), index.name, index.notes, index.credit,
             index.reasons, index.matches, matrix, index.sample_size, index.origin,
         ).then(*index.steps)  # fmt: skip
     except zoneinfo.ZoneInfoNotFoundError as error:

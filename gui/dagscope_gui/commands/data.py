@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from dagscope.graph.graph import Graph
 from dagscope_gui.commands.command import Command
+from dagscope_gui.data.errand import run_errand
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -25,12 +26,8 @@ def import_table(window: "Window", source: Path | str) -> None:
 
 
 def _prepare(window: "Window", dataset: "Dataset") -> None:
-    from dagscope_gui.data.errand import Errand
-
-    errand = Errand(window)
-    errand.result.connect(partial(_adopt, window, dataset))
-    errand.finished.connect(errand.deleteLater)
-    errand.start(_matched_nodes, dataset, window.editor.graph)
+    adopt = partial(_adopt, window, dataset)
+    run_errand(window, adopt, _matched_nodes, dataset, window.editor.graph)
 
 
 def _matched_nodes(dataset: "Dataset", graph: Graph) -> list[str]:

@@ -1,11 +1,13 @@
 """The Learn menu. It names the lessons itself, so that none is read at the start."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from dagscope_gui.commands.command import Command
+from dagscope_gui.data.errand import run_errand
 from dagscope_resources import resource
 
 if TYPE_CHECKING:
@@ -59,7 +61,21 @@ def bundled(name: str) -> Path:
 
 
 def _later(name: str, *args: object) -> Callable[["Window"], object]:
-    return lambda window: resolve_name(f"dagscope_gui.lessons.{name}")(window, *args)
+    return lambda window: start(window, name, *args)
+
+
+def start(window: "Window", name: str, *args: object) -> None:
+    """Call a function of the lessons, as "module:function". Their code loads on a thread."""
+    name = f"dagscope_gui.lessons.{name}"
+    if name.partition(":")[0] in sys.modules:
+        resolve_name(name)(window, *args)
+        return
+
+    def call(function: Callable[..., object]) -> None:
+        function(window, *args)
+        window.update_actions()
+
+    run_errand(window, call, resolve_name, name)
 
 
 COMMANDS = [

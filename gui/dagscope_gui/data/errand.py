@@ -27,6 +27,16 @@ class Errand(Task):
         self.changed.emit()
 
 
+def run_errand(
+    parent: QObject, take: Callable[[Any], object], function: Callable[..., Any], *args: Any
+) -> None:
+    """Call `function` on the errands' thread, once, and `take` its result."""
+    errand = Errand(parent)
+    errand.result.connect(take)
+    errand.finished.connect(errand.deleteLater)
+    errand.start(function, *args)
+
+
 class _Runner(QObject):
     _heard = Signal(object, str, object)
 

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
     QPlainTextEdit,
-    QProgressBar,
     QScrollArea,
     QTabWidget,
     QWidget,
@@ -23,6 +22,7 @@ from dagscope_gui.data.options import OptionsForm
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import column
+from dagscope_gui.widgets.progress import ProgressBar
 from dagscope_gui.widgets.text import Button, Label
 
 if TYPE_CHECKING:
@@ -51,21 +51,20 @@ class ImportPreview(QDialog):
         self._refusal = ""  # Why the type last chosen was taken back.
         self.banner, self.form, self.notes = Banner(), OptionsForm(), Label(look="muted")
         self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.bar = QProgressBar(textVisible=False, maximum=100)
+        self.bar = ProgressBar("Reading")
         self.load = Button("Load", self._agree)
         self._pages = QTabWidget()
         self._arrange()
         self._task = Task(self, heavy=True)
         self._task.result.connect(self._show)
         self._task.failed.connect(self._refuse)
-        self._task.progress.connect(lambda stage, done: self.bar.setValue(round(100 * done)))
+        self._task.progress.connect(lambda stage, done: self.bar.advance(done))
         self._task.finished.connect(self._finish)
         self.finished.connect(self._task.cancel)
         self.form.changed.connect(self._read)
         self._read()
 
     def _arrange(self) -> None:
-        self.bar.setAccessibleName("Reading")
         self.lines.setAccessibleName("The text as saved")
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFrameShape(QPlainTextEdit.Shape.NoFrame)
@@ -103,7 +102,7 @@ class ImportPreview(QDialog):
         self.reading = self._agreed = None
         self.banner.say(f"Reading {self._name}…")
         self.load.setEnabled(True)
-        self.bar.setValue(0)
+        self.bar.advance(0)
         self.bar.show()
         options = replace(self.form.options, types=dict(self._types))
         self._task.start(work.read, self._source, options)

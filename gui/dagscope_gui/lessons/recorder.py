@@ -32,7 +32,8 @@ _WRITING = "These are the words of step {}. Add the next step before you write i
 
 
 def record(window: "Window") -> None:
-    Recorder(window)
+    if window.guide is None:  # Else it was asked for twice, while this code was loading.
+        Recorder(window)
 
 
 def edit(window: "Window", file: Path, number: int) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope.data.columns import ColumnType, categories, guess_type, is_numeric, is_whole, numbers
-from dagscope.data.dataset import Dataset
+from dagscope.data.dataset import Dataset, frame_of
 from dagscope.data.markers import sure_code
 from dagscope.data.read_options import ChoiceNeededError
 from dagscope.data.reading import spelling
@@ -62,7 +62,7 @@ def assemble(table: RawTable, account: Account) -> Dataset:
         if not table.names[place].strip():
             account.doubt("A column with no name is now called {}.", names[place])
 
-    frame = pd.DataFrame({names[p]: _narrowed(columns[p]) for p in kept}, copy=False)
+    frame = frame_of({names[p]: _narrowed(columns[p]) for p in kept})
     frame = expanded(frame, account)
     types = {names[place]: kind for place, kind in table.types.items() if names[place] in frame}
     for name, column in cast(Iterable[tuple[str, pd.Series]], frame.items()):
