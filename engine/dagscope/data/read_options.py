@@ -7,6 +7,7 @@ from dagscope.errors import DataError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "spaces": " ", "bar": "|"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+IGNORED = "Ignored in analyses"  # How the reader's note on such a column begins.
 TABLE_SUFFIXES = (
     ".csv", ".tsv", ".tab", ".txt", ".dat", ".cov", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls",
     ".ods", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt", ".parquet",

@@ -13,6 +13,7 @@ from dagscope.data.checkup import Checkup, check_up
 from dagscope.data.dataset import Dataset
 from dagscope.data.markers import doubt
 from dagscope.data.matching import Matching, match
+from dagscope.data.read_options import IGNORED
 from dagscope.data.steps import Blank
 from dagscope.graph.edge import Witness
 from dagscope.graph.graph import Graph
@@ -114,7 +115,7 @@ class NotesPage(_Page):
         blanks = (step for step in (*checkup.suspects, *dataset.steps) if isinstance(step, Blank))
         dealt_with = {"", *(doubt(step) for step in blanks if step.values)}
         for note in (*dataset.notes, dataset.credit):
-            if note not in dealt_with:
+            if note not in dealt_with and not note.startswith(IGNORED):  # Said above, as it is now.
                 self.add(note, look="muted")
         problems = sum(types[name] != "ignored" for name in faults) + (not checkup.usable)
         offers = bool(checkup.logs) + bool(checkup.scales) + len(checkup.offers)

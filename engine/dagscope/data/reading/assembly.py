@@ -12,7 +12,7 @@ import pandas as pd
 from dagscope.data.columns import ColumnType, categories, guess_type, is_numeric, is_whole, numbers
 from dagscope.data.dataset import Dataset, frame_of
 from dagscope.data.markers import sure_code
-from dagscope.data.read_options import ChoiceNeededError
+from dagscope.data.read_options import IGNORED, ChoiceNeededError
 from dagscope.data.reading import spelling
 from dagscope.data.reading.account import Account, RawTable, quoted
 from dagscope.data.reading.cells import convert
@@ -68,13 +68,13 @@ def assemble(table: RawTable, account: Account) -> Dataset:
     for name, column in cast(Iterable[tuple[str, pd.Series]], frame.items()):
         if _is_empty(column):
             reasons[name] = "it is empty"
-            account.note("Ignored in analyses, because it is empty: {}.", name)
+            account.note(f"{IGNORED}, because it is empty: {{}}.", name)
         if reasons.get(name):
             types[name] = "ignored"
         elif name not in types:
             types[name], reasons[name] = guess_type(name, column, coded=True)
             if reasons[name] and name not in account.options.types:
-                account.note(f"Ignored in analyses, because {reasons[name]}: {{}}.", name)
+                account.note(f"{IGNORED}, because {reasons[name]}: {{}}.", name)
     return Dataset(
         frame, types, reasons={name: reasons[name] for name in types if reasons.get(name)}
     )
