@@ -116,8 +116,14 @@ def test_what_a_learner_adds_to_a_step_is_kept(user, how):
     if how != "reveal":
         assert "Mine" in learner.push("Back").graph.nodes
         learner.push("Next")
+    learner.window.files.autosave()
+    home = learner.settle().window.files.recovery.folder.parent
+    (copy,) = home.glob("*/work.dagscope")
+    assert "Mine" in read_project(copy).drawing.graph.nodes
     learner.window.close() if how == "close" else learner.push("Leave")
-    assert "Mine" in desk.windows[-1].editor.graph.nodes and desk.windows[-1].files.modified
+    files = desk.windows[-1].files
+    assert "Mine" in desk.windows[-1].editor.graph.nodes and files.modified
+    assert files.recovery.folder == copy.parent
 
 
 def test_a_step_that_was_saved_is_not_overwritten_by_the_next(user, tmp_path):
