@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import isfinite, prod
+from math import isfinite
 
 from dagscope.errors import ModelError
 from dagscope.models.editing import with_mechanism, with_potential
@@ -49,9 +49,7 @@ class Sheet:
 def sheet_of(model: Model, scope: tuple[str, ...]) -> Sheet:
     """Return the mechanism of the one variable in `scope`, or the potential on all of them."""
     if isinstance(model, MarkovField):
-        same = (each for each in model.potentials if set(each.variables) == set(scope))
-        cells = prod(len(model.states[name]) for name in scope)
-        return _potential_sheet(model, next(same, Potential(scope, (1.0,) * cells)))
+        return _potential_sheet(model, _whole_potential(model, scope))
     assert isinstance(model, BayesianNetwork)
     (name,) = scope
     mechanism = model.mechanisms[name]
@@ -75,6 +73,19 @@ def joint_sheet(joint: Joint) -> Sheet:
     keys, columns = (*joint.given, *others), tuple(next(iter(rows.values())))
     values = [list(row.values()) for row in rows.values()]
     return Sheet((*keys, last), keys, list(rows), columns, values, joint.sentence)
+
+
+def _whole_potential(model: MarkovField, scope: tuple[str, ...]) -> Potential:
+    """A file may have several on the same variables, or none. Return their product."""
+    same = [each for each in model.potentials if set(each.variables) == set(scope)]
+    names = same[0].variables if same else scope
+    values = dict.fromkeys(product(*(model.states[name] for name in names)), 1.0)
+    for each in same:
+        order = [each.variables.index(name) for name in names]
+        cells = product(*(model.states[name] for name in each.variables))
+        for cell, value in zip(cells, each.values, strict=True):
+            values[tuple(cell[at] for at in order)] *= value
+    return Potential(names, tuple(values.values()))
 
 
 def _potential_sheet(model: MarkovField, potential: Potential) -> Sheet:

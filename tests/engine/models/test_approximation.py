@@ -81,6 +81,14 @@ def test_chains_that_cannot_leave_their_modes_say_so(no_trees, monkeypatch):
     assert 0.3 < 0.99 - found["A"]["1"] < 1.1 * found.accuracy.error
 
 
+def test_chains_answer_joint_tables_also_of_what_is_known(no_trees):
+    model = examples.four_friends()
+    pair = ds.joint(model, ["B", "D"], evidence={"A": "1"})
+    true = distribution(worlds(model, {"A": "1"}), "BD")
+    assert pair.rows[()] == approx(true, abs=pair.accuracy.error)
+    assert ds.joint(model, "A", evidence={"A": "1"}).rows[()] == approx({("0",): 0, ("1",): 1})
+
+
 def test_a_field_too_large_for_a_tree_is_simulated_by_chains(monkeypatch):
     monkeypatch.setattr(sampling, "_from_tree", lambda *_: None)
     data = ds.simulate(model := examples.four_friends(), 2000, 0)

@@ -4,7 +4,8 @@ from dagscope import parse_graph
 from dagscope.errors import ModelError
 from dagscope.models.editing import with_mechanism, with_states
 from dagscope.models.filling import blank_model
-from dagscope.models.mechanisms import Linear, Logistic, NoisyOr, values_of
+from dagscope.models.mechanisms import Linear, Logistic, NoisyOr, Potential, values_of
+from dagscope.models.model import MarkovField
 from dagscope.models.scenario import Scenario
 from dagscope.models.sheets import pasted_cells, read_number, sheet_of, with_cells
 from dagscope.prose import as_typed
@@ -135,3 +136,10 @@ def test_a_short_number_reads_as_typed_and_a_long_one_is_rounded():
 )
 def test_the_higher_of_two_states_stands_for_one(states):
     assert values_of(states) == (0, 1)
+
+
+def test_several_potentials_on_one_pair_are_edited_as_their_product():
+    both = [Potential(("A", "B"), (1, 2, 3, 4)), Potential(("B", "A"), (1, 10, 100, 1000))]
+    field = MarkovField(parse_graph("graph { A -- B }"), both)
+    edited = with_cells(field, sheet_of(field, ("A", "B")), {(0, 0): 7})
+    assert edited.potentials == (Potential(("A", "B"), (7, 200, 30, 4000)),)

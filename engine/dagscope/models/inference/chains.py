@@ -192,9 +192,16 @@ class _Rounds(Sample):
 
     def shares(self, codes: Any, count: int) -> tuple[Floats, float]:
         chains = (int(self.groups[-1]) + 1) // 2
-        cells = np.bincount(self.groups * count + codes, minlength=2 * chains * count)
-        halves = cells.reshape(2, chains, count) * (2 * chains / len(codes))
-        return halves.sum(axis=(0, 1)) / (2 * chains), _margin(halves)
+        met = np.arange(count)
+        if count > 2 * chains:  # Most cells of a large joint table never come up.
+            met, codes = np.unique(codes, return_inverse=True)
+        cells = np.bincount(self.groups * len(met) + codes, minlength=2 * chains * len(met))
+        halves, shares = (
+            cells.reshape(2, chains, -1) * (2 * chains / len(self.groups)),
+            np.zeros(count),
+        )
+        shares[met] = halves.sum(axis=(0, 1)) / (2 * chains)
+        return shares, _margin(halves)
 
 
 def _margin(halves: NDArray[Any]) -> float:
