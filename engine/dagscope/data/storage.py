@@ -4,10 +4,9 @@ Numbers are kept bit for bit. Text is kept as codes into a list of its distinct 
 """
 
 import io
-import os
+import zlib
 import zoneinfo
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
 from tokenize import TokenError
@@ -95,18 +94,10 @@ def digest(dataset: Dataset) -> str:
     parts = [_split(str(name), types[str(name)], cells) for name, cells in dataset.source.items()]
     arrays = [array for _, named in parts for array in named.values()]
     arrays += [] if matrix is None else [matrix.to_numpy().ravel()]
-    size = 1 + len(arrays) // (os.cpu_count() or 1)
-    with ThreadPoolExecutor() as pool:
-        shares = pool.map(_hashed, (arrays[at : at + size] for at in range(0, len(arrays), size)))
-    whole = [column for column, _ in parts], dataset.sample_size, b"".join(shares)
+    # A checksum is enough against chance, and much quicker than to hash a large table.
+    sums = [(array.dtype.str, zlib.crc32(array.ravel().view(np.uint8).data)) for array in arrays]
+    whole = [column for column, _ in parts], len(dataset.source), dataset.sample_size, sums
     return sha256(msgspec.json.encode(whole)).hexdigest()[:32]
-
-
-def _hashed(arrays: list[np.ndarray]) -> bytes:
-    return b"".join(
-        array.dtype.str.encode() + sha256(array.ravel().view(np.uint8).data).digest()
-        for array in arrays
-    )
 
 
 def load(files: Mapping[str, bytes]) -> Dataset:
