@@ -251,6 +251,7 @@ def test_a_saved_lesson_can_be_changed(user, tmp_path):
     teacher.push("Up")
     steps.title.setFocus()
     teacher.type("Now ")
+    teacher.push("Remove").press("Put it back")
     teacher.push("Down").player.save_to(path)
     teacher.settle().push("Up")
     teacher.push("Save lesson").press("Play it")

@@ -56,6 +56,7 @@ class Recorder(Guide):
         self._draft = Draft(self, window.files)
         self.steps = StepList(self._taken, self._show)
         self.steps.changed.connect(self._follow)
+        self.steps.removed.connect(self._offer_back)
         self._save = Button("Save lesson…", self._choose_file)
         tabs = Link("Tabs", lambda: window.side.setVisible(window.side.isHidden()))
         tabs.setToolTip(tooltip("Show or hide the tabs. A step shows them as they are here."))
@@ -164,6 +165,14 @@ class Recorder(Guide):
             self.stage.notify(f"A lesson has at most {MAX_STEPS} steps.", tone="warning")
         else:
             self.steps.add()
+
+    def _offer_back(self, row: int, snapshot: Snapshot) -> None:
+        def put_back() -> None:
+            self.stage.say(None)
+            if self.host.guide is self:
+                self.steps.insert(row, snapshot)
+
+        self.stage.notify(f"Removed step {row + 1}.", ("Put it back", put_back))
 
     def _follow(self) -> None:
         recording, row = self.recording, self.steps.row

@@ -28,6 +28,7 @@ class StepList(QWidget):
     """`take` returns what the window shows, and `show` puts a step on it."""
 
     changed = Signal()  # The steps, or which is chosen.
+    removed = Signal(int, object)  # The row, and its `Snapshot`.
 
     def __init__(self, take: Callable[[], Shown], show: Callable[[Snapshot], None]) -> None:
         super().__init__()
@@ -91,10 +92,13 @@ class StepList(QWidget):
 
     def add(self) -> None:
         """After the chosen step. Words that were typed while there was none are the first one's."""
-        taken, row = Snapshot(self._take()), self.row + 1
-        self.snapshots.insert(row, taken if self.snapshots else self._worded(taken))
-        self._list(row)
+        taken = Snapshot(self._take())
+        self.insert(self.row + 1, taken if self.snapshots else self._worded(taken))
         self.title.setFocus()
+
+    def insert(self, row: int, snapshot: Snapshot) -> None:
+        self.snapshots.insert(row, snapshot)
+        self._list(min(row, len(self.snapshots) - 1))
 
     def _show_chosen(self) -> None:
         self._show(self.snapshots[self.row])
@@ -104,13 +108,13 @@ class StepList(QWidget):
         self._list(self.row)
 
     def _remove(self) -> None:
-        del self.snapshots[row := self.row]
+        snapshot = self.snapshots.pop(row := self.row)
         self._list(min(row, len(self.snapshots) - 1))
+        self.removed.emit(row, snapshot)
 
     def _move(self, by: int) -> None:
         if 0 <= (row := self.row + by) < len(self.snapshots):
-            self.snapshots.insert(row, self.snapshots.pop(self.row))
-            self._list(row)
+            self.insert(row, self.snapshots.pop(self.row))
 
     def _list(self, row: int) -> None:
         with QSignalBlocker(self.list):
