@@ -55,7 +55,10 @@ class Chains:
             self._states = self._spins.clustered(_BONDING, self._rng)
         else:
             self._states = self._rng.integers(0, self._sizes, (self._count, len(self.names)), "i2")
-        self._forms = np.concatenate([0 * self._states[:1], self._states])
+        rounds = 1 + len(_COOLING) + _TRIES * (_SETTLING + _KEPT)
+        self._room = np.zeros((1 + rounds * self._count, len(self.names)), np.int16)
+        self._forms = self._room[:1]
+        self._learn(self._states)
         self._states[::2] = self._sizes - 1 - self._states[::2]
         sweeps = int(np.clip(_WORK // (len(factors.scopes) + len(self.names)), *_SWEEPS))
         self._sweeps = sweeps if self._spins else sweeps // 3  # Tables take far longer.
@@ -112,13 +115,17 @@ class Chains:
     def advance(self, heat: float = 1.0, learning: bool = True) -> Rows:
         """Make one round of sweeps, and return where the chains are."""
         if learning:
-            self._forms = np.concatenate([self._forms, self._walked(self._states, _FREEZING, 0)])
+            self._learn(self._walked(self._states, _FREEZING, 0))
         self._states = self._walked(self._states, np.full(self._sweeps, heat), _COUPLES)
         return self._states
 
     def scores(self, rows: NDArray[Any]) -> Floats:
         logs = self._pool[self._cells(rows)]
         return np.where(logs.min(axis=1, initial=0) > _FORBIDDEN, logs.sum(axis=1), -inf)
+
+    def _learn(self, forms: Rows) -> None:
+        self._forms = self._room[: len(self._forms) + len(forms)]
+        self._forms[-len(forms) :] = forms
 
     def _frozen(self) -> Rows:
         """Return the best of the latest forms and half of them, after moves that improve them."""
