@@ -50,6 +50,7 @@ class Recorder(Guide):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.setAccessibleName("Make a lesson")
+        window.hide_welcome()
         self.file: Path | None = None
         self._may_replace = False  # Not unasked, at first: a file that was typed has comments.
         self._saved = Recording()
