@@ -56,6 +56,8 @@ def discover(
         screening = screen(dataset)
         encoded = encode(screening.dataset, settings.test)
         types = dict(zip(encoded.names, encoded.types, strict=True))
+        if settings.method == "guided":  # Its random moves go by the columns' places.
+            encoded = encoded.by_strength()
         encoded, tester, choice = prepare(encoded, settings.test)
     knowledge = settings.knowledge.restricted(screening.dataset.types)
     applied = replace(settings, test=choice.test, knowledge=knowledge)
@@ -64,13 +66,8 @@ def discover(
         found = _search(encoded, applied, tester, part_of(progress, 0, share))
     stability = None
     if settings.resamples:
-        stability = bootstrap(
-            partial(_search, settings=applied),
-            encoded,
-            settings.resamples,
-            cluster,
-            lambda stage, done: progress(stage, share + (1 - share) * done),
-        )
+        search, rest = partial(_search, settings=applied), part_of(progress, share, 1)
+        stability = bootstrap(search, encoded, settings.resamples, cluster, rest)
     return replace(
         found,
         settings=settings,

@@ -1,6 +1,7 @@
 """The guided search, on samples and exact covariances from known graphs."""
 
 import random
+from functools import partialmethod
 from itertools import islice, permutations
 
 import numpy as np
@@ -8,6 +9,9 @@ import pandas as pd
 import pytest
 
 import dagscope as ds
+from dagscope.data.dataset import Dataset
+from dagscope.data.encoding import Encoded
+from dagscope.discovery.guided.consensus import most_typical
 from dagscope.discovery.knowledge import Knowledge
 from dagscope.discovery.why import why
 from dagscope.graph.legality import faults
@@ -67,6 +71,24 @@ def test_few_rows_still_give_a_legal_pag_for_any_column_order(seed):
     assert guided(data.sample(frac=1, axis=1, random_state=seed)).pag == pag
 
 
+@pytest.mark.parametrize("form", ["numbers", "mixed", "matrix", "nonlinear"])
+def test_the_names_of_the_columns_do_not_matter(form):
+    table = sample(random_dag(12, 3), rows=150, seed=3)
+    if form == "mixed":
+        table = table.assign(**{name: levels(table[name]) for name in table.columns[::3]})
+    first, *_, last = table.columns
+
+    def search(names):
+        data, known = table.rename(columns=names), Knowledge([first, last]).renamed(names)
+        data = Dataset.from_covariance(data.cov(), 150) if form == "matrix" else data
+        test = form if form == "nonlinear" else "auto"
+        found = guided(data, test=test, knowledge=known, resamples=2)
+        found = found.renamed({new: old for old, new in names.items()})
+        return edges(found.pag), sorted(found.stability.counts)
+
+    assert search({}) == search(dict(zip(table, reversed(table.columns), strict=True)))
+
+
 def test_the_number_of_cores_does_not_matter(monkeypatch):
     data = sample(random_dag(16, 0), rows=300)
     found = guided(data)
@@ -75,11 +97,11 @@ def test_the_number_of_cores_does_not_matter(monkeypatch):
         assert guided(data) == found
 
 
-def test_no_naming_of_the_columns_leads_into_a_local_optimum():
+def test_no_order_of_the_search_leads_into_a_local_optimum(monkeypatch):
     data = sample(STEM)
-    for names in islice(permutations(data), 0, None, 71):
-        pag = guided(data.set_axis(names, axis=1)).pag.renamed(dict(zip(names, data, strict=True)))
-        assert edges(pag) == true_edges(STEM)
+    for order in islice(permutations(range(6)), 0, None, 71):
+        monkeypatch.setattr(Encoded, "by_strength", partialmethod(Encoded.select, np.array(order)))
+        assert edges(guided(data).pag) == true_edges(STEM)
 
 
 def test_it_makes_fewer_mistakes_than_classic_fci():
@@ -90,6 +112,22 @@ def test_it_makes_fewer_mistakes_than_classic_fci():
             found = ds.fci(sample(graph, 2000, seed), method=method).pag
             mistakes[method] += len(edges(found) ^ edges(ds.to_pag(graph)))
     assert mistakes["guided"] < mistakes["classic"] / 2
+
+
+@pytest.mark.parametrize("hidden", [True, False])
+def test_a_hub_is_called_hidden_only_if_it_is_and_then_with_a_caution(hidden):
+    arrows = [("H", "-->", f"Y{n}") for n in range(10)]
+    graph = ds.Graph(edges=[*arrows, ("Y0", "-->", "Z")], latent=["H"] * hidden)
+    found = guided(sample(graph))
+    assert edges(found.pag) == edges(ds.to_pag(graph))
+    notes = [note.witness.nodes for note in found.notes if "One hidden cause" in note.sentence]
+    assert notes == [{b for *_, b in arrows}] * hidden
+
+
+def test_among_equally_good_graphs_the_one_that_claims_less_is_chosen():
+    bold, modest = (ds.parse_graph(f"dag {{ A -> B {arrow} C }}") for arrow in ("<-", "->"))
+    assert most_typical([bold, modest] * 2) == 1
+    assert most_typical([bold] * 30 + [modest]) == 0
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (1000, 30)])
@@ -187,9 +225,10 @@ class TestKnowledge:
 def test_a_mark_comes_with_its_test_and_its_rules():
     data = sample(STEM)
     found = guided(data)
-    test = found.separation("A", "D")
+    cause = next(step.path[0] for step in found.steps if step.rule == "R1")  # A or B.
+    test = found.separation(cause, "D")
     assert test.given == ("C",)
-    assert test.p_value == pytest.approx(ds.independence_test(data, "A", "D", "C").p_value)
+    assert test.p_value == pytest.approx(ds.independence_test(data, cause, "D", "C").p_value)
     reasons = " ".join(map(str, why(found, "C", "D", at="C").reasons))
     assert "A and B look independent (p" in reasons
     assert "Rule R1" in reasons

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dagscope.arrays import Floats, Ints
-from dagscope.data.linear_fit import DISTRICT, MAX_MEMBERS, MAX_PARENTS, NODE
 from dagscope.discovery.guided.columns import Columns
+from dagscope.discovery.guided.likelihood import DISTRICT, MAX_MEMBERS, MAX_PARENTS, NODE
 from dagscope.discovery.guided.model import TRIAL
 from dagscope.discovery.guided.moves import REFIT, anneal
+from dagscope.discovery.guided.repair import HUB
 
 _ANY = 1e300
 
@@ -26,6 +27,10 @@ class Model(NamedTuple):
     effects: Ints
     weights: Floats
     noise: Floats  # The variance at each node.
+
+    def has_hub(self, columns: int) -> bool:
+        """Has a hidden node, one past the `columns`, so many children that marks are fragile?"""
+        return bool((np.bincount(self.causes)[columns:] >= HUB).any())
 
 
 class Chain:

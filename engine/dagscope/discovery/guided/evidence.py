@@ -21,10 +21,8 @@ def tested(
     """Test the ends of each triple or path that set a mark, given a set that separates them."""
     bits, names = mag.bits, mag.nodes
     ends = {(s.path[0], s.path[-1]) for s in steps if s.rule in ("R0", "R1", "R4", "R7")}
-    depth, questions = (
-        min(tester.depth, len(names) if settings.depth is None else settings.depth),
-        [],
-    )
+    depth = min(tester.depth, len(names) if settings.depth is None else settings.depth)
+    questions = []
     for x, y in sorted({tuple(sorted(bits.index[name] for name in pair)) for pair in ends}):
         given = Cuts(bits, 1 << x, 1 << y, bits.everything).closest()
         if given is not None and given.bit_count() <= depth:

@@ -1,6 +1,6 @@
 """The causal graph that explains the data best, from whichever score search suits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -18,14 +18,15 @@ from dagscope.discovery.guided.order_search import best_parents
 from dagscope.discovery.guided.permissions import Permissions
 from dagscope.discovery.guided.prices import edge_price
 from dagscope.discovery.guided.pruning import Cuts, Holds
-from dagscope.discovery.guided.score_search import ScoreSearch
+from dagscope.discovery.guided.repair import HUB
+from dagscope.discovery.guided.score_search import HUB_COLUMNS, ScoreSearch
 from dagscope.discovery.settings import Settings
 from dagscope.graph.bits import members
-from dagscope.graph.edge import Statement
+from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.progress import Progress, part_of
 
-_FEW = 40  # Variables. Among larger graphs, none is typical throughout.
+_FEW = 40  # Variables. Among larger graphs, none is typical throughout; but a hub is one spot.
 _FAR_FROM_LINEAR = 0.28  # A mean log ratio. Sums cut into levels give 0.1; random tables 0.8.
 _CAUTION = Statement(
     "The relations are far from linear, so an edge had to explain more than usual. Weak links "
@@ -63,15 +64,30 @@ def best_fit(
     if off.log_ratio > _FAR_FROM_LINEAR:  # Waves catch more than a line, of the misfit too.
         gains = by_waves(data, order_price + 2 * off.deviance, penalty)
         return _by_order(data, gains, permissions, progress)._replace(notes=notes)
-    models = search.hide(penalty * (price + off.deviance), progress)[: None if size <= _FEW else 1]
+    models = search.hide(penalty * (price + off.deviance), progress)
+    if size > (HUB_COLUMNS if models[0].has_hub(len(columns.owner)) else _FEW):
+        del models[1:]
     graphs = [_as_graph(model, data.names, columns) for model in models]
     chosen = most_typical(graphs)
     return Fit(
         graphs[chosen],
         lambda cuts: cancelled(models[chosen], columns, cuts),
         lambda questions: bool((tester.p_values(questions) > settings.alpha).all()),
-        notes,
+        (*notes, *_hub_notes(graphs[chosen])),
     )
+
+
+def _hub_notes(dag: Graph) -> Iterator[Statement]:
+    bits = dag.bits
+    effects = (
+        bits.children[node] & bits.mask(dag.observed) for node in members(bits.mask(dag.latent))
+    )
+    if (most := max(effects, key=int.bit_count, default=0)).bit_count() >= HUB:
+        yield Statement(
+            f"One hidden cause seems to act on {most.bit_count():,} variables. Among them, graphs "
+            "that fit about equally well differ in many marks: resample before you trust one.",
+            Witness.of(bits.names(most)),
+        )
 
 
 def _by_order(data: Encoded, gains: Gains, permissions: Permissions, progress: Progress) -> Fit:

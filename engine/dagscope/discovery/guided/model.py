@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dagscope.data.linear_fit import MAX_CHILDREN, Nodes, inner
+from dagscope.discovery.guided.likelihood import MAX_CHILDREN, Nodes, inner
 
 MAX_NODES = 30_000
 TRIAL = np.dtype(

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from dagscope.arrays import Floats, Ints
-from dagscope.data.linear_fit import OPTIONS, Nodes, inner
+from dagscope.discovery.guided.likelihood import OPTIONS, Nodes, inner
 from dagscope.discovery.guided.model import (
     EDITED,
     Trial,
@@ -21,6 +21,7 @@ from dagscope.discovery.guided.repair import repair
 # SPLIT puts a hidden cause behind one end, and DISSOLVE takes one away. LIFT and ADOPT make one
 # end a parent or a child of the other's hidden parent. CONFOUND is SPLIT where there is no edge.
 REFIT, DROP, RAISE, SINK, SPLIT, DISSOLVE, LIFT, ADOPT, CONFOUND = range(9)
+_NEAR, _ALL = 1, 2  # Which of its other edges a SPLIT takes from a node: none, if 0.
 
 
 @inner
@@ -51,6 +52,7 @@ def _split(nodes: Nodes, trial: Trial, proxy: int, effect: int, choice: int) -> 
         hidden += 1
     if hidden == trial.places:
         return
+    children, parents = choice % 5 // 2, choice // 5 % 3  # To take all children seldom pays.
     link(nodes, trial, hidden, proxy, 1.0)
     node = nodes[proxy]
     node.noise /= 2
@@ -58,14 +60,14 @@ def _split(nodes: Nodes, trial: Trial, proxy: int, effect: int, choice: int) -> 
     for k in range(node.fan_out - 1, -1, -1):
         child = np.int64(node.children[k])
         near = find(nodes, child, effect) >= 0 or find(nodes, effect, child) >= 0
-        taken = child == effect or choice % 3 == 2 or (choice % 3 == 1 and near)
+        taken = child == effect or children == _ALL or (children == _NEAR and near)
         if taken and trial.first[child] != trial.first[proxy]:
             link(nodes, trial, hidden, child, 1.3 * unlink(nodes, trial, proxy, child))
     if find(nodes, hidden, effect) < 0:
         link(nodes, trial, hidden, effect, 0.1)
     for k in range(node.fan_in - 1, -1, -1):
         parent = node.parents[k]
-        taken = choice // 3 % 3 == 2 or (choice // 3 % 3 == 1 and find(nodes, parent, effect) >= 0)
+        taken = parents == _ALL or (parents == _NEAR and find(nodes, parent, effect) >= 0)
         if taken and trial.first[parent] != trial.first[proxy]:
             link(nodes, trial, parent, hidden, unlink(nodes, trial, parent, proxy))
             unlink(nodes, trial, parent, effect)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dagscope.arrays import Floats
-from dagscope.data.linear_fit import (
+from dagscope.discovery.guided.likelihood import (
     MAX_TERMS,
     NOISE,
     District,
@@ -33,6 +33,9 @@ from dagscope.discovery.guided.model import (
 _OPTIMISM = 10  # A gradient alone understates what an edge gains once the other weights adapt.
 _PAIR_REBATE = 0.8  # A hidden cause of two has two edges, but one free parameter.
 _REBATE = 0.3  # The weights at any hidden node are less determined, so BIC overcharges for them.
+# A hidden hub, and each parent of one, decides hundreds of marks, so it must explain more than an
+# edge does. Else chance puts one behind a measured hub, or turns a hub's children into its parents.
+HUB, _HUB_PRICE, _HUB_PARENT_PRICE = 8, 0.55, 0.3  # From so many children on; in edges.
 _SLACK = 3  # What a rough fit may lose against a polished one, in deviance.
 _ROUNDS = 4
 
@@ -154,7 +157,9 @@ def _price(nodes: Nodes, trial: Trial, d: District, prices: Floats) -> float:
             return np.inf
         if node.hidden and node.fan_out:
             pair = node.fan_in + node.fan_out == 2
-            total -= prices[member, member] * (_PAIR_REBATE if pair else _REBATE)
+            hub = min(max((node.fan_out - 5) / (HUB - 4), 0.0), 1.0)
+            surcharge = hub * (_HUB_PRICE + _HUB_PARENT_PRICE * node.fan_in)
+            total += prices[member, member] * (surcharge - (_PAIR_REBATE if pair else _REBATE))
     return total
 
 

@@ -3,7 +3,8 @@
 A district is a group of hidden nodes with their children, or one observed node without a hidden
 parent. The likelihood is a product over districts, so a change to the graph refits only its own.
 The fit is Fisher scoring with Levenberg's damping. Unlike RICF, it keeps the rank constraints
-that a hidden node implies, and its information matrix prices all nearby edges at once.
+that a hidden node implies, and its information matrix prices all nearby edges at once. It is
+rough, and takes microseconds; `constraints.fitting.gaussian` is the exact fit of a drawn graph.
 
 Within a district, y is each member less the effects of its observed parents (a hidden member
 counts as 0). Then y = A h + noise for the hidden values h, and P is the precision of y once h is
