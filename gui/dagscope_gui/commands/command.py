@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from dagscope_gui.widgets.text import icon, tooltip
+from dagscope_gui.widgets.text import fading_icon, tooltip
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
@@ -50,7 +50,7 @@ def action_for(command: Command, window: "Window") -> QAction:
     tip = command.tip or command.title
     action.setToolTip(tooltip(f"{tip} ({key})" if key else tip))
     if command.icon:
-        action.setIcon(icon(command.icon))
+        action.setIcon(fading_icon(command.icon))
         action.setIconVisibleInMenu(False)
     if command.on_canvas:
         action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from html import escape
+from itertools import product
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from dagscope.drawing.geometry import wrapped
@@ -13,11 +15,26 @@ from dagscope_resources import resource
 
 _WIDEST = 230  # A longer name wraps, so that no chip or link widens its panel.
 _MAY_BREAK = "\N{ZERO WIDTH SPACE}"
+_OPACITIES = {QIcon.Mode.Normal: 1.0, QIcon.Mode.Disabled: 0.35}
 _LONG_RUN = re.compile(r"\S{28,}")
 
 
 def icon(name: str) -> QIcon:
     return QIcon(str(resource(f"icons/{name}.svg")))
+
+
+@cache
+def fading_icon(name: str) -> QIcon:
+    """It is faint while disabled. Qt's own disabled look is the brighter one on a dark ground."""
+    result = QIcon()
+    for size, (mode, opacity) in product((16, 32, 48), _OPACITIES.items()):
+        pixmap = QPixmap(size, size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setOpacity(opacity)
+            icon(name).paint(painter, pixmap.rect())
+        result.addPixmap(pixmap, mode)
+    return result
 
 
 def tooltip(text: str) -> str:
