@@ -29,6 +29,7 @@ _CUT = EdgeLook("outline", 1.1, dashed=True, cut=True)
 BOW = 34.0
 CROWD = 60  # No single arc gets past this many nodes, so none is looked for.
 _MANY = 400
+_REACH = 600.0  # No edge makes way for a node that is farther from it.
 _FEW = 12  # With more nodes moved, testing which edges they disturb costs more than it saves.
 
 
@@ -82,8 +83,12 @@ class Picture:
     nodes: Mapping[str, NodeFigure] = field(default_factory=dict)
     edges: Mapping[Edge, EdgeFigure] = field(default_factory=dict)
     notes: Sequence[NoteFigure] = ()
-    spread: Spread = field(default_factory=Spread)  # From the drawing's positions to the figures'.
-    barred: bool = False
+    emphasis: Emphasis = field(default_factory=Emphasis)
+
+    @property
+    def spread(self) -> Spread:
+        """From the drawing's positions to the figures'."""
+        return self.emphasis.spread
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -129,12 +134,14 @@ def picture(
     of a drag, edges do not yet make way for the nodes that moved.
     """
     emphasis, previous = emphasis or Emphasis(), previous or Picture()
+    if drawing is previous.drawing and emphasis == previous.emphasis:
+        return previous
     spread = emphasis.spread.applied(drawing)
     nodes = _nodes(spread, emphasis, previous.nodes)
     edges = _edges(drawing, nodes, emphasis.looks(drawing.graph), previous, reroute)
     known = {figure.note: figure for figure in previous.notes}
     notes = [known.get(note) or NoteFigure(note) for note in spread.notes]
-    return Picture(drawing, nodes, edges, notes, *emphasis.room)
+    return Picture(drawing, nodes, edges, notes, emphasis)
 
 
 def is_slow(drawing: Drawing, emphasis: Emphasis, previous: Picture) -> bool:
@@ -142,8 +149,10 @@ def is_slow(drawing: Drawing, emphasis: Emphasis, previous: Picture) -> bool:
     edges, places = drawing.graph.edges, previous.drawing.positions
     if len(edges) <= _MANY:
         return False
-    if emphasis.room != (previous.spread, previous.barred):
+    if emphasis.room != previous.emphasis.room:
         return True
+    if drawing is previous.drawing:
+        return False
     moved = sum(places.get(name) != at for name, at in drawing.positions.items())
     gone = len(places.keys() - drawing.positions.keys())
     return moved + gone > _FEW or len({*edges} - previous.edges.keys()) > _MANY
@@ -185,25 +194,28 @@ def _edges(
     looks: Mapping[Edge, EdgeLook],
     previous: Picture,
     reroute: bool,
-) -> dict[Edge, EdgeFigure]:
+) -> Mapping[Edge, EdgeFigure]:
     before, graph = previous.drawing, drawing.graph
     moved = _moved(previous.nodes, nodes)
     changed = {*drawing.bends.items()} ^ {*before.bends.items()}
     stale = {edge for edge, _ in changed}
     if graph.edges is not before.graph.edges:  # A bow may have come or gone.
         stale |= {Edge(a, "<->", b).canonical() for a, _, b in {*graph.edges} ^ {*previous.edges}}
+    elif not (moved or stale) and looks == previous.emphasis.looks(before.graph):
+        return previous.edges
     router, plain, figures = _Router(drawing, nodes), EdgeLook(), {}
     few = len(moved) <= _FEW
     spots = [
         each[name].outline for name in moved for each in (nodes, previous.nodes) if name in each
     ]
+    around = union([Bounds(x, y, x, y) for x, y, *_ in spots]).padded(_REACH)
     for edge in graph.edges:
         old, look = previous.edges.get(edge), looks.get(edge, plain)
         ends_moved = edge.a in moved or edge.b in moved
-        in_doubt = (edge in stale or (ends_moved and few)) or (
-            reroute and spots and (not few or router.disturbed(edge, spots))
-        )
-        bend = router.bend(edge) if old is None or in_doubt else old.bend
+        in_doubt = old is None or edge in stale or (ends_moved and few)
+        if old and reroute and spots and not in_doubt:
+            in_doubt = not few or (around.meets(old.bounds) and router.disturbed(edge, spots))
+        bend = old.bend if old and not in_doubt else router.bend(edge)
         if old is None or ends_moved or bend != old.bend:
             curve = edge_curve(nodes[edge.a].outline, nodes[edge.b].outline, bend)
             figures[edge] = EdgeFigure(edge, curve, bend, look)
@@ -249,7 +261,7 @@ class _Router:
     def _near(self, a: Outline, b: Outline) -> list[Outline]:
         left, top, right, bottom = self._region(a, b)
         xs, outlines = self._by_x
-        column = outlines[bisect_left(xs, left) : bisect_right(xs, right)]
+        column = map(outlines.__getitem__, range(bisect_left(xs, left), bisect_right(xs, right)))
         inside = (each for each in column if top <= each.y <= bottom and a is not each is not b)
         return list(islice(inside, CROWD + 1))
 

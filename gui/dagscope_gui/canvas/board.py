@@ -180,7 +180,7 @@ class Board(QSplitter):
         canvas = self.panes[0].canvas
         before, now, camera = self._shown, canvas.picture, canvas.camera
         self._shown = now
-        if (before.spread, before.barred) != (now.spread, now.barred):
+        if before.emphasis.room != now.emphasis.room:
             centre = now.spread.out(before.spread.back(camera.centre))
             camera.look(centre, camera.zoom, camera.fitted)
             self._refit()

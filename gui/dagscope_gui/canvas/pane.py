@@ -135,7 +135,13 @@ class Pane(QWidget):
         elif is_slow(drawing, self.emphasis, self._at_rest):
             self._route(drawing)
         else:
-            self._rest(picture(drawing, self.emphasis, self._at_rest))
+            if self._routing.running:
+                self._routing.cancel()
+                self._set_faded(False)
+            self._at_rest = picture(drawing, self.emphasis, self._at_rest)
+            self.canvas.set_picture(self._at_rest)
+            self.show_cause()
+            self.shown.emit()
 
     def _route(self, drawing: Drawing) -> None:
         """A change of emphasis that moves nothing can wait for the routes under way."""
@@ -146,20 +152,8 @@ class Pane(QWidget):
         self._set_faded(True)
 
     def _take_routes(self, routed: Picture) -> None:
-        if self._being_routed == (self.drawing, self.emphasis) and not self.stage.motion:
-            self._rest(routed)
-        else:
-            self._at_rest = routed
-            self.redraw()
-
-    def _rest(self, shown: Picture) -> None:
-        if self._routing.running:
-            self._routing.cancel()
-            self._set_faded(False)
-        self._at_rest = shown
-        self.canvas.set_picture(shown)
-        self.show_cause()
-        self.shown.emit()
+        self._at_rest = replace(routed, drawing=self._being_routed[0])  # Ours, and not its copy.
+        self.redraw()
 
     def show_cause(self) -> None:
         """Reasons are parts of the drawing. A derived view with none beside it traces them in."""

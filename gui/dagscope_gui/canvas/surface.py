@@ -46,6 +46,7 @@ class Surface(QWidget):
         self._still: list[Figure] = []
         self._put_off: set[Figure] = set()  # Their old look stands in until the next backdrop.
         self._outdated = False  # Whether `_backdrop` has other figures than `_still`.
+        self._moving = False
         self._baked: object = None  # What is lit and selected, if the backdrop is to show it.
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         camera.changed.connect(self.update)
@@ -54,7 +55,9 @@ class Surface(QWidget):
         stage.selection_changed.connect(self.update)
 
     def set_picture(self, picture: Picture, in_motion: bool = False) -> None:
-        before, self.picture = self.picture, picture
+        if picture is self.picture and not self._moving:
+            return
+        before, self.picture, self._moving = self.picture, picture, in_motion
         figures = set(picture.figures)
         if not (
             figures.issuperset(self._still) and (in_motion or len(figures) == len(self._still))
