@@ -2,6 +2,6 @@
 
 import gc
 
-# For the window, its workers and the commands alike. At the usual 700, big imports and a big
-# graph's figures cause many long collections.
-gc.set_threshold(20_000)
+# For the window, its workers and the commands alike. With the usual thresholds, big imports and a
+# big graph's figures cause many collections, and long ones.
+gc.set_threshold(20_000, 2, 50)
