@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QHelpEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QSplitter, QToolButton, QWidget
 
 from dagscope.errors import DagscopeError
 from dagscope.formats.project import Project
@@ -183,6 +183,8 @@ class Window(QMainWindow):
                 self.guide.hand_over()
             for task in self.findChildren(Task):
                 task.cancel()
+            for dialog in self.findChildren(QDialog):
+                dialog.hide()  # Else Qt does so once the stage is deleted, and its rows crash.
             self.desk.forget(self)
 
     def remember(self) -> None:

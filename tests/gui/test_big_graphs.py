@@ -1,5 +1,7 @@
 """Graphs with hundreds of variables, and lists that are longer than the window."""
 
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
@@ -61,13 +63,14 @@ def test_shading_does_not_start_the_routing_again(me, monkeypatch):
     assert not me.canvas.faded
 
 
-def test_the_light_follows_the_row_that_scrolls_under_the_pointer(user):
+def test_the_light_follows_the_row_that_scrolls_under_the_pointer(user, request):
     causes = " ".join(f"C{number}" for number in range(12))
     me = user(f"dag {{ U -> {{ {causes} }} }}")
     panel = me.tab("Constraints")
     me.press("Show more", panel)
     first, second = [row for row in panel.findChildren(Row) if row.isVisible()][:2]
     point_at(first)
+    request.addfinalizer(partial(QCursor.setPos, QCursor.pos()))
     QCursor.setPos(first.mapToGlobal(first.rect().center()))
     assert me.settle().stage.lit == first.witness != second.witness
     me.window.side.tabs.currentWidget().verticalScrollBar().setValue(second.y() - first.y())

@@ -14,7 +14,7 @@ from dagscope.formats.project import Project
 from dagscope.formats.project_file import read_project, write_project
 from dagscope_gui.reports.report import Report
 from dagscope_gui.widgets.blocks import Row
-from driver import LEFT, point_at
+from driver import LEFT, pause, point_at
 
 INSTRUMENT = "dag { H [latent] Z -> X -> Y  H -> X  H -> Y }"
 CHAIN = "dag { Z -> X -> Y }"
@@ -132,3 +132,13 @@ def test_a_compared_file_stays_with_the_project_and_follows_a_renaming(user, bro
     report = report_of(again, "compare")
     assert "given Dose in your drawing, but not in “iv.dagitty”" in again.words(report)
     assert "Choose a file" in again.press("Stop keeping it", report).words(report)
+
+
+def test_the_window_closes_while_a_row_of_its_report_is_pointed_at(user, desk):
+    me = user(INSTRUMENT)
+    point_at(row(report_of(me, "summary"), "H "))
+    assert me.stage.pointed_out
+    me.window.close()
+    pause(1)
+    assert not desk.windows
+    assert not me.stage.pointed_out
