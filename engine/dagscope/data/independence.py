@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagscope.data.choices import TESTS, Choice
+from dagscope.data.choices import TESTS, Choice, require_alpha
 from dagscope.data.counts import CountTester
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.data.diagnosis import choose
@@ -88,8 +88,7 @@ def independence_test(
     names = (xs[0], ys[0], *given)
     if twice := {name for name in names if names.count(name) > 1}:
         raise QueryError(f"{listed(twice)} cannot take two parts in one test.")
-    if not 0 < alpha < 1:
-        raise QueryError(f"Alpha must lie between 0 and 1; it is {alpha}.")
+    require_alpha(alpha)
     encoded = encode(_usable(as_dataset(data), names), test).complete_rows()
     if encoded.rows < len(given) + 4:
         raise DataError(
@@ -134,6 +133,13 @@ def prepare(data: Encoded, test: str = "auto") -> tuple[Encoded, Tester, Choice]
 
 def tester_for(data: Encoded, test: str) -> Tester:
     """Return a tester for data that `prepare` returned, or for a resample of them."""
+    tester = _tester(data, test)
+    # Else one mostly empty column would seem to explain the links between full ones.
+    tester.fewest_rows = min(data.rows // 4, 100)
+    return tester
+
+
+def _tester(data: Encoded, test: str) -> Tester:
     if test == "nonlinear":
         from dagscope.data.nonlinear import NonlinearTester
 

@@ -33,6 +33,7 @@ class Tester(ABC):
         self.names = tuple(names)
         self.budget = budget  # The tests to spend on one end of an edge in an exponential search.
         self.depth = depth  # Given more variables than this, no test has rows enough.
+        self.fewest_rows = 0  # A test that missing cells leave with fewer separates nothing.
         self.powerless = 0  # How many p-values were withheld for lack of rows.
 
     @abstractmethod
@@ -44,8 +45,13 @@ class Tester(ABC):
         if not len(questions):
             return np.empty(0)
         found = self.outcomes(questions if isinstance(questions, np.ndarray) else padded(questions))
-        self.powerless += len(questions) - int(np.count_nonzero(found.reliable))
-        return np.where(found.reliable, found.p_value, 0.0)
+        trusted = self.trusted(found)
+        self.powerless += len(questions) - int(np.count_nonzero(trusted))
+        return np.where(trusted, found.p_value, 0.0)
+
+    def trusted(self, found: Outcomes) -> Flags:
+        """Return which of the tests had the rows to remove an edge."""
+        return found.reliable & (found.rows >= self.fewest_rows)
 
     def p_value(self, x: int, y: int, given: Iterable[int] = ()) -> float:
         return float(self.p_values(np.array([[x, y, *given]], np.int64))[0])

@@ -30,7 +30,7 @@ class _Recorder(Tester):
 
     def __init__(self, tester: Tester) -> None:
         super().__init__(tester.names, tester.budget, tester.depth)
-        self._tester, self.stage = tester, ""
+        self._tester, self.stage, self.fewest_rows = tester, "", tester.fewest_rows
         self.tests: dict[tuple[object, ...], tuple[str, Separation, bool]] = {}
 
     def enter(self, stage: str, done: float) -> None:
@@ -43,7 +43,7 @@ class _Recorder(Tester):
                 "Use fewer variables, or limit the depth."
             )
         found = self._tester.outcomes(questions)
-        answers = questions.tolist(), found.p_value.tolist(), found.reliable.tolist()
+        answers = questions.tolist(), found.p_value.tolist(), self.trusted(found).tolist()
         for question, p_value, reliable in zip(*answers, strict=True):
             x, y, *given = (self.names[node] for node in question if node >= 0)
             test = Separation(min(x, y), max(x, y), tuple(sorted(given)), p_value)

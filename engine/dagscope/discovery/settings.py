@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from dagscope.data.choices import TESTS, Option, require_option
+from dagscope.data.choices import TESTS, Option, require_alpha, require_option
 from dagscope.discovery.knowledge import Knowledge
 from dagscope.errors import QueryError
 
@@ -41,8 +41,7 @@ class Settings:
         require_option(self.method, METHODS, "method")
         require_option(self.test, TESTS, "test")
         require_option(self.collider_rule, COLLIDER_RULES, "collider rule")
-        if not 0 < self.alpha < 1:
-            raise QueryError(f"Alpha must lie between 0 and 1; it is {self.alpha}.")
+        require_alpha(self.alpha)
         if not 0 < self.penalty < float("inf"):
             raise QueryError(f"The penalty must be a number above 0; it is {self.penalty}.")
         if self.depth is not None and (self.depth < 0 or self.depth % 1):

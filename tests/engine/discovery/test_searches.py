@@ -377,3 +377,11 @@ def test_a_result_survives_json_pickle_and_renaming():
     renamed = found.renamed({"Z": "A"})
     assert renamed.separation("U", "V").given == ("A",)
     assert renamed.renamed({"A": "Z"}) == found
+
+
+@pytest.mark.parametrize("method", ["classic", "rfci", "guided"])
+def test_a_mostly_empty_column_removes_no_edge_between_full_ones(method):
+    for seed in range(5):
+        table = sample("dag { A -> B -> C }", 400, seed)
+        table["A"] = (table.B + table.A / 3).head(12)
+        assert fci(table, method=method).pag.edges_between("B", "C")

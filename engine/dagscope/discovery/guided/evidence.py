@@ -30,13 +30,12 @@ def tested(
     if not questions:
         return []
     found = tester.outcomes(padded(questions))
-    return [
-        Separation(names[x], names[y], tuple(names[node] for node in given), p_value)
-        for (x, y, *given), p_value, reliable in zip(
-            questions, found.p_value.tolist(), found.reliable.tolist(), strict=True
-        )
-        if reliable
-    ]
+    tests = []
+    for number in tester.trusted(found).nonzero()[0].tolist():
+        a, b, *held = (names[node] for node in questions[number])
+        p_value = float(found.p_value[number])
+        tests.append(Separation(min(a, b), max(a, b), tuple(sorted(held)), p_value))
+    return tests
 
 
 def doubts(tests: list[Separation], alpha: float) -> Iterator[Statement]:
