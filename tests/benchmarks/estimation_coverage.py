@@ -1,16 +1,15 @@
 """How often each 95% interval holds the truth. Usage: estimation_coverage.py [SAMPLES [WORD]]"""
 
 import sys
-from pathlib import Path
 
 import numpy as np
+from measuring import heading, row
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from estimation_models import MODELS, by_method
 
 if __name__ == "__main__":
     samples = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-    print("| model | method | rows | truth | median | covered |\n|---|---|---|---|---|---|")
+    heading("Coverage", "model", "method", "rows", "truth", "median", "covered")
     for name, model in MODELS.items():
         if not all(word in name for word in sys.argv[2:]):
             continue
@@ -19,5 +18,4 @@ if __name__ == "__main__":
         covered = np.mean([each.interval[0] <= truth <= each.interval[1] for each in found])
         median = np.median([each.estimate for each in found])
         some = f" of the {len(found)} that offer it" * (len(found) < samples)
-        figures = f"{model.rows} | {truth:.3f} | {median:.3f} | {covered:.1%}{some}"
-        print(f"| {name} | {model.method} | {figures} |", flush=True)
+        row(name, model.method, model.rows, f"{truth:.3f}", f"{median:.3f}", f"{covered:.1%}{some}")

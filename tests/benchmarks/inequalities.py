@@ -1,13 +1,9 @@
 """Speed and error rates of the inequalities: `python tests/benchmarks/inequalities.py [RUNS]`."""
 
 import sys
-from pathlib import Path
-from time import process_time
 
 import numpy as np
-from measuring import random_dag
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
+from measuring import random_dag, timed
 
 import dagscope as ds
 from dagscope.constraints.inequalities import deletions, margins, shannon
@@ -20,9 +16,8 @@ def afresh(function, *arguments):
     """Return the CPU seconds with nothing remembered, and the result."""
     for cache in (shannon._derive, deletions._search, margins.projections, margins.explicit):
         cache.cache_clear()
-    start = process_time()
-    result = function(*arguments)
-    return process_time() - start, result
+    result, seconds = timed(function, *arguments)
+    return seconds, result
 
 
 def confounded_dag(nodes, hidden, seed):
