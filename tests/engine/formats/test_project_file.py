@@ -131,6 +131,13 @@ def test_the_sample_of_each_version_opens_whole(version, tmp_path):
     assert (project.run.stability.resamples, project.outdated) == (5, False)
     assert sorted(project.model.marginals()["Smoker"].values()) == pytest.approx([0.3, 0.7])
     assert project.data.origin == digest(project.data)
+    if version >= 2:
+        assert (project.separation.given, project.subgroup) == (("Dose",), ("Smoker",))
+        assert (project.contrast.level, project.alpha) == (2, 0.01)
+        assert project.kept["Earlier"].graph.nodes == ("Dose", "Pain")
+        assert project.inquiry.picks["x"] == ("Dose",)
+        assert project.brushwork.picture.startswith(b"\x89PNG")
+        assert project.brushwork.strokes[0].points == ((2, 2), (9, 3))
     if version == VERSION:  # Any change to what is written needs a new version.
         write_project(project, tmp_path / "again.dagscope")
         assert manifest(tmp_path / "again.dagscope") == manifest(sample)
