@@ -154,7 +154,7 @@ def test_the_search_adds_removes_and_turns(rows):
     ("graph", "change", "message"),
     [
         (CHAIN, lambda rows: rows.assign(D=rows.A + rows.B), "A, B and D determine each other"),
-        (CHAIN, lambda rows: rows.assign(D=["x", "y", "z"] * 20), "unordered categories in D"),
+        (CHAIN, lambda rows: rows.assign(C=[*"xxyyzz"] * 10, D=[*"xyz"] * 20), "without C and D"),
         (CHAIN, lambda rows: rows.assign(A=rows.A[:30], B=rows.B[28:]), "2 such rows"),
         (CHAIN.replace(selected=["D"]), lambda rows: rows, "with selection"),
     ],
@@ -162,3 +162,18 @@ def test_the_search_adds_removes_and_turns(rows):
 def test_what_cannot_be_fitted_says_why(graph, change, message):
     with pytest.raises(ds.DagscopeError, match=message):
         ds.fit_model(graph, change(linear_rows(CHAIN, 60)))
+
+
+def test_unordered_categories_beside_numbers_are_left_out_and_their_links_kept():
+    random = np.random.default_rng(0)
+    site, noise = random.integers(3, size=2000), random.normal(size=(6, 2000))
+    shifts = np.array([[0, 2, 0], [0, 0, 2], [0, 2, -2], [0, 1, 2], [0, 0, 0], [0, 0, 0]])
+    rows = pd.DataFrame((shifts[:, site] + noise).T, columns=[*"ABCDEF"])
+    rows = rows.assign(Site=np.array([*"xyz"])[site], E=rows.E + rows.D, F=rows.F + rows.A)
+    wrong = graph_of("dag { Site -> { A B C D }  D -> E  F }")
+    right = graph_of("dag { Site -> { A B C D }  D -> E  A -> F }")
+    fit = ds.fit_model(right, rows)
+    assert fit.p_value > 0.05 and "unordered categories: Site" in fit.notes[0]
+    assert ds.compare_models({"wrong": wrong, "right": right}, rows).candidates[0].name == "right"
+    found = ds.improve_graph(wrong, rows)  # A and C, say, are linked only through Site.
+    assert set(found.graph.edges) == set(right.edges) and len(found.changes) == 1

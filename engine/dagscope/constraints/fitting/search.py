@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dagscope.constraints.fitting.discrete import Discrete
 from dagscope.constraints.fitting.gaussian import Gaussian, Solution
-from dagscope.constraints.fitting.models import Fitter, noted, prepared
+from dagscope.constraints.fitting.models import Fitter, links_through, noted, prepared
 from dagscope.constraints.fitting.results import Change, Improvement
 from dagscope.data.dataset import Data
 from dagscope.data.threads import one_blas_thread
@@ -50,10 +50,11 @@ def improve_graph(
     changes: list[Change] = []
     children = graph.bits.children
     factors = frozenset(n for n in graph.latent if children[graph.index[n]].bit_count() > 2)
+    fixed = {edge.canonical() for edge in links_through(graph, {*graph.nodes} - {*start.nodes})}
     with one_blas_thread():
         before, state = fitter.fit(start), _scored(fitter, start, None)
         while len(changes) < MAX_STEPS:
-            if not (found := _step(fitter, state, factors, progress)):
+            if not (found := _step(fitter, state, factors, fixed, progress)):
                 break
             changes.append(replace(found[0], gain=state.cost - found[1].cost))
             state, graph = found[1], found[0].applied(graph)
@@ -66,11 +67,12 @@ def improve_graph(
 
 
 def _step(
-    fitter: Fitter, state: _State, factors: frozenset[str], progress: Progress
+    fitter: Fitter, state: _State, factors: frozenset[str], fixed: set[Edge], progress: Progress
 ) -> _Move | None:
     """Try the likeliest additions and removals, then turning the edges near the best, or all."""
     graph = state.graph
     edges = [e for e in graph.edges if {e.a, e.b} <= factors.union(graph.observed)]
+    edges = [edge for edge in edges if edge.canonical() not in fixed]
     absent = list(_absent(graph, factors))
     if isinstance(fitter, Gaussian) and state.solution:
         worth = fitter.prospects(graph, state.solution, absent + edges).round(3).tolist()
