@@ -10,6 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from dagscope.data.steps import Filter, Log
 from dagscope_gui.data.preview import ImportPreview
 from data_driver import activate, cells, choose_entry, click_header, enter, pick
 from driver import LEFT, PLAIN, wait_until
@@ -140,3 +141,28 @@ def test_the_window_needs_no_pandas_until_there_are_data():
     modules = "dagscope_gui.commands.data, dagscope_gui.data.pane, dagscope_gui.data.preview"
     code = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_file_loaded_again_keeps_its_steps_and_no_step_goes_unsaid(user, saved):
+    driver, text = user(), "age,pay,town\n34,1.5,Köln\n51,4.5,Bonn\n47,2.25,Köln\n"
+
+    def load(path):
+        drop(driver, path)
+        enter(driver)
+        return driver.activate().editor.project.data
+
+    steps = Filter("age", ">", ("40",)), Log("pay")
+    driver.editor.update("Steps", data=load(saved(text)).then(*steps))
+    version = driver.editor.project.data.version
+    assert load(saved(text)).version == version
+    corrected = load(path := saved(text + "60,-1.5,Bonn\n"))
+    assert (corrected.steps, corrected.rows) == (steps[:1], 3)
+    assert "Not applied to the new table: “Take the log of pay”" in driver.words(driver.window)
+    (other := path.with_name("other.csv")).write_text(text, "utf-8")
+    assert not load(other).steps
+    assert "new table: “Keep rows where age" in driver.words(driver.window)
+
+
+def test_columns_are_as_wide_as_their_names(user, saved):
+    table = drop(user(), saved("a,neuromuscular fatigue\n1,2\n3,5\n")).table
+    assert table.columnWidth(1) >= table.header.sectionSizeFromContents(1).width()

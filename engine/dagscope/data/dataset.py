@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from hashlib import sha256
@@ -153,6 +154,21 @@ class Dataset:
         steps = list(self.steps)
         del steps[index]
         return self._with(self._given, steps=()).then(*steps)
+
+    def following(self, earlier: "Dataset") -> "Dataset":
+        """Return this table with the matches of the one that it replaces, for the same columns.
+
+        The same file, corrected or not, also takes each of the earlier steps that still applies.
+        """
+        kept = {name: node for name, node in earlier.matches.items() if name in self.source_types}
+        result = self.with_matches(kept)
+        if self.origin == earlier.origin or self.name == earlier.name:
+            for step in earlier.steps:
+                # A type that was chosen in loading is the later choice.
+                if self.source_types.get(step.column) == earlier.source_types[step.column]:
+                    with suppress(DataError):
+                        result = result.then(step)
+        return result
 
     def with_matches(self, matches: Mapping[str, str]) -> "Dataset":
         return self._with(vars(self), matches=matches)

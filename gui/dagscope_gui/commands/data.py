@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from dagscope.graph.graph import Graph
+from dagscope.prose import listed
 from dagscope_gui.commands.command import Command
 from dagscope_gui.data.errand import run_errand
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
     from dagscope_gui.window import Window
+
+_Prepared = tuple["Dataset", list[str]]  # The table as it follows the last, and its nodes.
 
 
 def import_table(window: "Window", source: Path | str) -> None:
@@ -26,28 +29,34 @@ def import_table(window: "Window", source: Path | str) -> None:
 
 
 def _prepare(window: "Window", dataset: "Dataset") -> None:
+    editor = window.editor
     adopt = partial(_adopt, window, dataset)
-    run_errand(window, adopt, _matched_nodes, dataset, window.editor.graph)
+    run_errand(window, adopt, _prepared, dataset, editor.project.data, editor.graph)
 
 
-def _matched_nodes(dataset: "Dataset", graph: Graph) -> list[str]:
+def _prepared(dataset: "Dataset", old: "Dataset | None", graph: Graph) -> _Prepared:
     """Also loads the data pane's code, which would stall the window's thread."""
     import_module("dagscope_gui.data.workspace")
     from dagscope.data.matching import match
 
-    return list(match(dataset, graph).columns)
+    following = dataset if old is None else dataset.following(old)
+    return following, list(match(following, graph).columns)
 
 
-def _adopt(window: "Window", dataset: "Dataset", matched: list[str]) -> None:
-    """Matches made by hand carry over to the new table, where it has the same columns."""
+def _adopt(window: "Window", dataset: "Dataset", prepared: _Prepared) -> None:
+    following, matched = prepared
     window.desk.make_way(window, matched, Path(dataset.name).stem)
-    if (old := window.editor.project.data) is not None:
-        kept = {name: node for name, node in old.matches.items() if name in dataset.source_types}
-        dataset = dataset.with_matches(kept)
-    window.editor.update("Load data", data=dataset)
+    old = window.editor.project.data  # None again, if an example has just made way.
+    window.editor.update("Load data", data=dataset if old is None else following)
     window.show_panel("Data")
     if not window.editor.graph.nodes and not window.guide:  # No other tab has anything to say.
         window.show_panel("Discover")
+    if old is not None and old.steps:
+        kept = [f"“{step.sentence}”" for step in following.steps]
+        lost = [f"“{step.sentence}”" for step in old.steps if step not in following.steps]
+        parts = ("Applied again", kept), ("Not applied to the new table", lost)
+        words = " ".join(f"{what}: {listed(steps, most=3)}." for what, steps in parts if steps)
+        window.editor.stage.notify(words, tone="warning" * bool(lost))
 
 
 def _load(window: "Window") -> None:

@@ -22,7 +22,7 @@ from dagscope_gui.data.options import OptionsForm
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import column
-from dagscope_gui.widgets.progress import ProgressBar
+from dagscope_gui.widgets.progress import ProgressRow
 from dagscope_gui.widgets.text import Button, Label
 
 if TYPE_CHECKING:
@@ -51,14 +51,14 @@ class ImportPreview(QDialog):
         self._refusal = ""  # Why the type last chosen was taken back.
         self.banner, self.form, self.notes = Banner(), OptionsForm(), Label(look="muted")
         self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.bar = ProgressBar("Reading")
+        self._task = Task(self, heavy=True)
+        self.progress = ProgressRow(self._task, "Progress of the reading")
+        self.progress.cancel.hide()  # The dialog has its own.
         self.load = Button("Load", self._agree)
         self._pages = QTabWidget()
         self._arrange()
-        self._task = Task(self, heavy=True)
         self._task.result.connect(self._show)
         self._task.failed.connect(self._refuse)
-        self._task.progress.connect(lambda stage, done: self.bar.advance(done))
         self._task.finished.connect(self._finish)
         self.finished.connect(self._task.cancel)
         self.form.changed.connect(self._read)
@@ -84,7 +84,7 @@ class ImportPreview(QDialog):
         middle, foot = QHBoxLayout(), QHBoxLayout()
         middle.addWidget(self._pages, 1)
         middle.addWidget(side)
-        foot.addWidget(self.bar, 1)
+        foot.addWidget(self.progress, 1)
         foot.addStretch()
         foot.addWidget(Button("Cancel", self.reject))
         foot.addWidget(self.load)
@@ -102,8 +102,6 @@ class ImportPreview(QDialog):
         self.reading = self._agreed = None
         self.banner.say(f"Reading {self._name}…")
         self.load.setEnabled(True)
-        self.bar.advance(0)
-        self.bar.show()
         options = replace(self.form.options, types=dict(self._types))
         self._task.start(work.read, self._source, options)
 
@@ -180,7 +178,6 @@ class ImportPreview(QDialog):
         """Load, if that was asked for, unless the reader has since raised a doubt."""
         if self._task.running:
             return
-        self.bar.hide()
         reading, agreed, self._agreed = self.reading, self._agreed, None
         if reading and agreed is not None and set(reading.doubts) <= set(agreed):
             self.accept()

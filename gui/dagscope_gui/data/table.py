@@ -35,6 +35,7 @@ _TEXT, _ALIGNMENT, _COLOUR, _TIP = map(
 _LEFT, _RIGHT = _Align.AlignLeft | _Align.AlignVCenter, _Align.AlignRight | _Align.AlignVCenter
 _ACROSS = Qt.Orientation.Horizontal
 _WIDTH, _NARROWEST, _ROW_HEIGHT, _HEADER_HEIGHT = 112, 90, 22, 72
+_MOST_FITTED = 200  # Columns. Measuring thousands of names would stall the window.
 _TYPE_LINE = range(22, 37)  # In the header.
 _STYLE = """
 QHeaderView::section { padding: 0 6px; }
@@ -125,7 +126,10 @@ class TableView(QTableView):
     def _show(self, glance: _Glance) -> None:
         dataset, frame, summaries = glance
         if dataset is not self.cells.dataset:
+            renamed = dataset.columns != self.cells.names
             self.cells.replace(dataset, frame)
+            if renamed:
+                self.header.fit_names()
         self.cells.summaries |= summaries
 
 
@@ -219,6 +223,11 @@ class _Header(QHeaderView):
     def sectionSizeFromContents(self, section: int) -> QSize:
         name = self._view.cells.names[section]
         return QSize(round(self.fontMetrics().horizontalAdvance(name) * 1.08) + 18, _HEADER_HEIGHT)
+
+    def fit_names(self) -> None:
+        for section in range(min(self.count(), _MOST_FITTED)):
+            wanted = self.sectionSizeFromContents(section).width()
+            self.resizeSection(section, min(max(wanted, _WIDTH), 2 * _WIDTH))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
