@@ -1,6 +1,8 @@
 """A report as a PDF, by Qt, with or without a screen. Its figures stay vector drawings."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
@@ -15,7 +17,7 @@ from PySide6.QtGui import (
     QTextBlock,
     QTextCursor,
     QTextDocument,
-    QTextFormat,
+    QTextTable,
 )
 from PySide6.QtSvg import QSvgRenderer
 
@@ -26,6 +28,7 @@ from dagscope_gui import rendering
 from dagscope_gui.painting import font
 
 _MARGIN = 68  # In pixels at 96 to the inch, as are all lengths here.
+_PADDING = 3  # Above and below a row's text.
 _FIGURE_SCALE = 0.85
 _ROOM = "room-for-a-figure"
 _STYLE = f"""
@@ -37,7 +40,8 @@ p, li, td, pre {{ white-space: pre-wrap }}
 .muted {{ color: {LIGHT["muted"]}; font-weight: normal }}
 table {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px }}
 th {{ text-align: left }}
-.ruled th, .ruled td {{ padding: 3px 10px 3px 0; border-bottom: 1px solid #d5dbe5 }}
+.ruled th, .ruled td {{ padding: {_PADDING}px 10px {_PADDING}px 0; font-size: 12px;
+  border-bottom: 1px solid #d5dbe5 }}
 """
 
 
@@ -55,11 +59,20 @@ def to_pdf(report: Report) -> bytes:
     pages = _Pages(report, writer)
     with QPainter(writer) as painter:
         painter.translate(_MARGIN, _MARGIN)
-        for number in range(pages.document.pageCount()):
+        for number in range(pages.count):
             if number:
                 writer.newPage()
             pages.paint(painter, number)
     return bytes(buffer.data().data())
+
+
+class _Cut(NamedTuple):
+    """A height at which a page may start. Within a table, the page repeats its head."""
+
+    y: float
+    good: bool
+    head_top: float = 0
+    head_height: float = 0
 
 
 class _Pages:
@@ -79,8 +92,8 @@ class _Pages:
         blank.fill("white")
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(_ROOM), blank)
         document.setHtml(html.body(report, self._markup))
-        document.setPageSize(self.size)
-        self._keep_together()
+        document.setTextWidth(self.size.width())
+        self.cuts = self._paginate()
         rooms = (block for block in self._blocks() if _is_room(block))
         self._tops = [self._top(block) for block in rooms]
 
@@ -113,41 +126,80 @@ class _Pages:
     def _blocks(self) -> Iterator[QTextBlock]:
         return map(self.document.findBlockByNumber, range(self.document.blockCount()))
 
-    def _top(self, block: QTextBlock) -> float:
+    def _top(self, block: QTextBlock, line: int = 0) -> float:
         top = self.document.documentLayout().blockBoundingRect(block).top()
-        return top + (block.layout().lineAt(0).y() if block.layout().lineCount() else 0)
+        return top + block.layout().lineAt(line).y()
 
-    def _keep_together(self) -> None:
-        """No page ends with a heading, or between a figure and its caption."""
+    def _cuts(self) -> Iterator[_Cut]:
+        """A good cut parts no row, no short text, and nothing from its heading or its figure."""
         for block in self._blocks():
-            look, height = block.blockFormat(), self.size.height()
-            if look.headingLevel() or _is_room(block):
-                page = self._top(block) // height
-                reach = self._top(block.next()) + (50 if look.headingLevel() else 0)
-                if reach // height > page:
-                    look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                    QTextCursor(block).setBlockFormat(look)
-                    self.document.setPageSize(self.size)  # Qt's partial layout would lose text.
+            if not (lines := block.layout().lineCount()):
+                continue
+            before = block.previous()
+            while before.isValid() and not before.text():
+                before = before.previous()
+            free = bool(block.text()) and not (
+                before.blockFormat().headingLevel() or _is_room(before)
+            )
+            if table := QTextCursor(block).currentTable():
+                yield from self._cuts_in(table, block, free)
+                continue
+            yield _Cut(self._top(block), free)
+            for line in range(1, lines):
+                yield _Cut(self._top(block, line), 2 <= line <= lines - 2)
+
+    def _cuts_in(self, table: QTextTable, block: QTextBlock, free: bool) -> Iterator[_Cut]:
+        cell = table.cellAt(block.position())
+        top = self.document.documentLayout().frameBoundingRect(table).top()
+        head = 0.0, 0.0
+        if cell.row():
+            second = self._top(table.cellAt(1, 0).firstCursorPosition().block()) - _PADDING
+            head = top, second - top
+        if cell.column() == 0 and cell.row() != 1:
+            start = self._top(block) - _PADDING if cell.row() else top
+            yield _Cut(start, free or cell.row() > 1, *head)
+        for line in range(1, block.layout().lineCount()):
+            yield _Cut(self._top(block, line), False, *head)
+
+    def _paginate(self) -> list[_Cut]:
+        """Qt's own pages would part the rows of tables, so one long page is cut into lengths."""
+        cuts, starts = sorted(self._cuts()), [_Cut(0, True)]
+        end = self.document.size().height()
+        while (limit := starts[-1].y + self.size.height() - starts[-1].head_height) < end:
+            first, last = (bisect(cuts, y, key=lambda cut: cut.y) for y in (starts[-1].y, limit))
+            fitting = cuts[first:last] or [_Cut(limit, False)]
+            starts.append(max(fitting, key=lambda cut: (cut.good, cut.y)))
+        return [*starts, _Cut(end, True)]
+
+    @property
+    def count(self) -> int:
+        return len(self.cuts) - 1
 
     def paint(self, painter: QPainter, number: int) -> None:
-        width, height = self.size.width(), self.size.height()
+        start, end = self.cuts[number : number + 2]
+        if start.head_height:
+            self._paint_part(painter, start.head_top, start.head_height, 0)
+        self._paint_part(painter, start.y, end.y - start.y, start.head_height)
+        painter.setFont(font(11))
+        painter.setPen(QColor(LIGHT["muted"]))
+        foot = QRectF(0, self.size.height(), self.size.width(), _MARGIN)
+        painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{number + 1} of {self.count}")
+
+    def _paint_part(self, painter: QPainter, top: float, height: float, at: float) -> None:
+        area = QRectF(0, top, self.size.width(), height)
         context = QAbstractTextDocumentLayout.PaintContext()
-        context.clip = area = QRectF(0, number * height, width, height)
+        context.clip = area.adjusted(0, 2, 0, -2)  # Or lines that touch it come too, unseen.
         context.palette = QPalette()
         context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT["ink"]))
         painter.save()
-        painter.translate(0, -area.top())
+        painter.translate(0, at - top)
         painter.setClipRect(area)
         self.document.documentLayout().draw(painter, context)
-        for top, (figure, size) in zip(self._tops, self._figures, strict=True):
-            if (top + 1) // height == number:
-                left = (width - size.width()) / 2
-                rendering.paint(figure, painter, QRectF(left, top, size.width(), size.height()))
+        for y, (figure, size) in zip(self._tops, self._figures, strict=True):
+            if top <= y < top + height:
+                left = (area.width() - size.width()) / 2
+                rendering.paint(figure, painter, QRectF(left, y, size.width(), size.height()))
         painter.restore()
-        painter.setFont(font(11))
-        painter.setPen(QColor(LIGHT["muted"]))
-        foot = f"{number + 1} of {self.document.pageCount()}"
-        painter.drawText(QRectF(0, height, width, _MARGIN), Qt.AlignmentFlag.AlignCenter, foot)
 
 
 def _is_room(block: QTextBlock) -> bool:

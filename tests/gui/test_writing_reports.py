@@ -1,14 +1,16 @@
 import re
+from bisect import bisect
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextFormat
+from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressDialog
 
 import dagscope as ds
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
+from dagscope.report.document import Table
 from dagscope.report.request import Request
 from dagscope.report.writing import compose
 from dagscope_gui import printing, reporting
@@ -54,19 +56,27 @@ def test_a_pdf_is_made_in_a_worker(user, tmp_path):
     assert len(re.findall(rb"/Type /Page\b", content)) > 2
 
 
-def test_every_block_of_a_pdf_has_its_place_and_no_page_ends_in_a_heading(qapp, monkeypatch):
+def test_no_page_of_a_pdf_parts_a_row_or_ends_in_a_heading(qapp, monkeypatch):
     graph, table = study()
     report = compose(Project(placed(ds.Drawing(graph)), ds.Dataset(table)), Request())
-    seen = {}
+    rows = tuple((f"row {n}", "many words " * (5 + n % 17)) for n in range(60))
+    long = replace(report.chapters[0], blocks=(Table(("Name", "Words"), rows),))
+    report, seen = replace(report, chapters=(*report.chapters, long)), {}
 
     def inspect(pages, painter, number):
-        blocks = [b for b in pages._blocks() if b.text()]
-        seen["text"] = pages.document.toPlainText()
-        assert all(block.layout().lineCount() for block in blocks)
-        for block in blocks:
-            if block.blockFormat().hasProperty(QTextFormat.Property.HeadingLevel):
-                tops = pages._top(block), pages._top(block.next())
-                assert len({top // pages.size.height() for top in tops}) == 1, block.text()
+        start, end = pages.cuts[number : number + 2]
+        assert 0 < end.y - start.y <= pages.size.height() - start.head_height
+        if number:
+            return
+        seen["text"], cuts = pages.document.toPlainText(), [cut.y for cut in pages.cuts]
+        assert sum(cut.head_height > 0 for cut in pages.cuts) >= 2
+        for block in (each for each in pages._blocks() if each.text()):
+            last = pages._top(block, block.layout().lineCount() - 1)
+            if block.blockFormat().headingLevel():
+                last = pages._top(block.next() if block.next().text() else block.next().next())
+            elif not QTextCursor(block).currentTable():
+                continue
+            assert bisect(cuts, pages._top(block)) == bisect(cuts, last), block.text()
 
     monkeypatch.setattr(printing._Pages, "paint", inspect)
     printing.to_pdf(report)

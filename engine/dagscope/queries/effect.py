@@ -49,13 +49,15 @@ def analyse_effect(
     given: Names = (),
     most: int | None = SHOWN,
     lacking: Names = (),
+    longer: Mapping[str, int] | None = None,
 ) -> EffectReport:
     """Say whether and how the effect of `x` on `y` can be found, judging `graph.adjusted` too.
 
     Each card lists up to `most` answers (None for all). `given` makes the formula conditional.
     Answers that need one of the variables `lacking` in the data come last, and say so.
+    `longer` raises `most` for some titles.
     """
-    parts = list(effect_parts(graph, x, y, options, given, most, lacking))
+    parts = list(effect_parts(graph, x, y, options, given, most, lacking, longer))
     verdicts = [part for part in parts if isinstance(part, Verdict)]
     cards = {part.title: part for part in parts if isinstance(part, Card)}
     return EffectReport(verdicts[-1], tuple(cards.values()))
@@ -71,10 +73,7 @@ def effect_parts(
     lacking: Names = (),
     longer: Mapping[str, int] | None = None,
 ) -> Generator[Verdict | Card, None, None]:
-    """Yield the report piece by piece, the quickest first; a later piece replaces its earlier self.
-
-    `longer` raises `most` for some titles.
-    """
+    """Yield the report piece by piece, the quickest first; a later one replaces its forerunner."""
     question, longer = Question.of(graph, x, y, options), longer or {}
     missing = frozenset(graph.require(lacking)).intersection(graph.observed)
     if ends := [name for name in question.exposures + question.outcomes if name in missing]:

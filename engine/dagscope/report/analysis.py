@@ -17,7 +17,7 @@ from dagscope.formats.project import Project
 from dagscope.graph.graph import Graph
 from dagscope.progress import Progress, part_of, silent
 from dagscope.queries.effect import analyse_effect
-from dagscope.queries.effect_findings import Answer, EffectReport
+from dagscope.queries.effect_findings import ADJUSTMENT, Answer, EffectReport
 from dagscope.queries.effect_question import CAUSAL_KINDS
 from dagscope.report.document import is_drawable
 from dagscope.report.request import Request
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
 
 MOST_ANSWERS = 5  # Of each strategy.
+LONGER = {ADJUSTMENT: 25}
 MOST_CONSTRAINTS = 25  # Of each family.
 MOST_LISTED, MOST_TESTED, MOST_REPAIRED, MOST_SEARCHED = 3000, 300, 30, 60  # Variables.
 
@@ -104,7 +105,9 @@ class Analysis:
         if graph.kind not in CAUSAL_KINDS:
             return Missing("No effect is in question: this kind of graph has no causes.")
         ends = graph.exposure, graph.outcome
-        return analyse_effect(graph, *ends, self.options, self.subgroup, MOST_ANSWERS, self.lacking)
+        return analyse_effect(
+            graph, *ends, self.options, self.subgroup, MOST_ANSWERS, self.lacking, LONGER
+        )
 
     def _contrast(self) -> Contrast:
         graph, asked = self.subject.graph, self.request.contrast

@@ -177,4 +177,4 @@ def _discreet(note: str, spare_columns: set[str]) -> str:
     private = note.startswith("Skipped") or any(
         re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note) for name in named
     )
-    return re.sub("“[^”]*”", "“…”", note) if private else note
+    return re.sub("“[^”]*”", "“…”", note).replace(": “…”.", ".") if private else note

@@ -19,6 +19,7 @@ from dagscope.report.document import (
 
 TONES = {"": "#eef2f7", "good": "#dcf5ec", "warning": "#fdf1d6", "bad": "#fde3dc"}
 _LONGEST_TYPESET = 100  # MathML does not wrap, so a longer formula would run off a printed page.
+_LINE, _LONGEST_WORD = 98, 30  # In letters of a table.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = f"""
 html {{ color-scheme: light; background: #fff; color: #1e293b }}
@@ -103,11 +104,15 @@ def _each(tag: str, items: Iterable[str]) -> str:
 
 
 def _head(table: Table) -> str:
-    """Short cells get room to stay on one line, and long ones share the rest by their lengths."""
-    needs = []
+    """Each column gets room for its longest word, and shares the rest by its longest cell."""
+    least, wishes = [], []
     for title, *cells in zip(table.header, *table.rows, strict=True):
-        longest = max(*map(len, cells), *map(len, title.split()))
-        needs.append(4 + min(longest, 4.5 * longest**0.5, 60))
+        word = min(max(map(len, " ".join([title, *cells]).split()), default=0), _LONGEST_WORD)
+        longest = max(word, *map(len, cells))
+        least.append(word + 3)
+        wishes.append(1 + max(0, min(longest, 4.5 * longest**0.5, 60) - word))
+    spare = max(0, _LINE - sum(least)) / sum(wishes)
+    needs = [room + spare * wish for room, wish in zip(least, wishes, strict=True)]
     return "".join(
         f'<th width="{need / sum(needs):.0%}">{text(title)}</th>'
         for title, need in zip(table.header, needs, strict=True)

@@ -12,7 +12,7 @@ from dagscope.estimation.findings import EffectEstimate
 from dagscope.formats.project_file import SUFFIX
 from dagscope.graph.graph import Graph
 from dagscope.queries.effect_findings import EffectReport
-from dagscope.report.analysis import MOST_ANSWERS, MOST_CONSTRAINTS, Analysis
+from dagscope.report.analysis import LONGER, MOST_ANSWERS, MOST_CONSTRAINTS, Analysis
 from dagscope.report.document import Block, Code, Paragraph
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def _effect(analysis: Analysis) -> Iterator[str]:
     yield f"options = {_literal(analysis.options)}"
     ends = graph.exposure, graph.outcome
     choices = {"given": analysis.subgroup, "most": MOST_ANSWERS, "lacking": analysis.lacking}
-    chosen = {key: value for key, value in choices.items() if value}
+    chosen = {key: value for key, value in choices.items() if value} | {"longer": LONGER}
     yield _call("effect = ds.analyse_effect", name, *ends, _Name("options"), **chosen)
     yield "print(effect.sentence)"
     yield "for card in effect.cards:"
