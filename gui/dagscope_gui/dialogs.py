@@ -2,7 +2,7 @@
 
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import TracebackType
 
@@ -26,9 +26,17 @@ def ask(parent: QWidget, question: str, answers: _Answer = _Answer.Yes | _Answer
 
 
 def choose_target(
-    parent: QWidget, title: str, proposed: Path, kind: str, suffixes: Sequence[str]
+    parent: QWidget,
+    title: str,
+    proposed: Path,
+    kind: str,
+    suffixes: Sequence[str],
+    others: Iterable[str] = (),
 ) -> Path | None:
-    """Ask where to save. A name with another ending, such as "draft.v2", gets the first suffix."""
+    """Ask where to save. A name with another ending, such as "draft.v2", gets the first suffix.
+
+    The `others` are endings that are not offered, but stand if they are typed.
+    """
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     dialog = QFileDialog(parent, title, str(proposed.parent), f"{kind} ({patterns})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -36,7 +44,7 @@ def choose_target(
     dialog.selectFile(proposed.name)
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    if chosen is None or chosen.name.lower().endswith(tuple(suffixes)):
+    if chosen is None or chosen.name.lower().endswith((*suffixes, *others)):
         return chosen
     path = Path(f"{chosen}{suffixes[0]}")  # The dialog has not asked about this one.
     free = not path.exists() or ask(parent, f"{path.name} exists. Replace it?") == _Answer.Yes

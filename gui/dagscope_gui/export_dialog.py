@@ -222,7 +222,10 @@ class ExportDialog(QDialog):
         files = self._document.files
         name = files.title + f"-{view}" * (view != DRAWN) + chosen.suffixes[0]
         proposed = Path(str(self._last.get("folder", files.folder)), name)
-        if path := choose_target(self, "Export", proposed, chosen.title, chosen.suffixes):
+        pictures = {f".{key}": key for key in ("pdf", "png", "svg") if chosen.is_figure}
+        if path := choose_target(self, "Export", proposed, chosen.title, chosen.suffixes, pictures):
+            if typed := pictures.get(path.suffix.lower()):
+                self.format.setCurrentIndex(self.format.findData(typed))
             self._start(export_jobs.save, path, self.dpi.value())
 
     def _start(self, job: Callable[..., Clip | Path], *args: object) -> None:

@@ -148,7 +148,7 @@ def test_a_violation_is_drawn_and_repaired_in_one_click(with_data):
     me.press("Copy the tests as CSV")
     rows = list(csv.DictReader(io.StringIO(QApplication.clipboard().text())))
     assert (rows[0]["family"], rows[0]["violated"]) == ("verma", "True")
-    me.press("Back to the list")
+    me.press("Back")
     assert "The graph implies" in me.words()
     assert not me.stage.lit
 
@@ -171,7 +171,7 @@ def test_data_that_do_not_match_say_so(with_data):
     assert "B has no" in me.words(me.window.drawer)
     me, _ = with_data(CHAIN, rows.add_prefix("other "))
     assert "no column in the data" in me.press("Test against data").words()
-    assert "3 independences" in me.press("Back to the list").words()
+    assert "3 independences" in me.press("Back").words()
 
 
 def test_data_that_are_loaded_for_a_test_are_tested(user, tmp_path):

@@ -319,3 +319,8 @@ def test_with_nothing_drawn_it_leads_to_the_graph_from_data(tab):
     asked = tab(Project(found=placed(Drawing(ds.to_pag(ds.parse_graph(CONFOUNDED))))))
     asked.user.view("Drawn").press("Ask the graph from data")
     assert asked.card("Adjustment").count("not amenable") == 1
+
+
+def test_a_confounder_that_is_also_a_collider_is_pointed_out(user):
+    me = user("dag { X [exposure] Y [outcome] X <- A -> M <- B -> Y  X <- M -> Y <- X }")
+    assert "But M is also a collider" in me.press("Each variable's part").words()

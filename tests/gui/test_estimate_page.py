@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtTest import QTest
@@ -176,3 +177,24 @@ def test_names_stay_text_and_never_widen_the_tab(user):
     assert long in me.words(page.banner) and long in me.words(page.forest)
     panel = me.tab("Effect")
     assert panel.width() <= panel.parent().width()
+
+
+def test_the_verdict_leads_to_an_estimate_that_says_what_it_set_aside(user):
+    z, x, y = np.random.default_rng(0).normal(size=(3, 400))
+    rows = pd.DataFrame({"Z": z, "X": x + z, "Y": y + x + 2 * z, "M": y + x + z[::-1]})
+    rows.loc[:99, "Z"] = None
+    me = user(project(ds.parse_graph("dag { X <- Z -> Y  X -> Y -> M }"), rows))
+    page = me.press("Adjust for Z").press("Estimate the effect").tab("Effect").page
+    assert "the set in use. It leaves out 100 of 400 rows" in me.words(page.banner)
+    me.click("M")
+    me.key("A")
+    assert "the set marked on the graph would not give the effect" in me.words(page.banner)
+
+
+def test_a_reversal_by_a_long_name_does_not_widen_the_page(user):
+    name, (x, m, y) = "ProprioceptionDuringTheGame", np.random.default_rng(0).normal(size=(3, 400))
+    rows = pd.DataFrame({"X": x, name: m + x, "Y": y + 2 * m + x})
+    me = user(project(ds.parse_graph(f"dag {{ X -> {name} -> Y <- X }}"), rows))
+    width = me.tab("Effect").width()
+    assert f"by {name}" in me.press("Estimate the effect").words()
+    assert me.tab("Effect").width() <= width

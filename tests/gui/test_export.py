@@ -147,3 +147,9 @@ def test_convert_writes_a_pdf_with_no_screen(tmp_path, monkeypatch):
     assert pdf.startswith(b"%PDF")
     assert b"/FontFile" in pdf
     assert b"/Subtype /Image" not in pdf
+
+
+def test_the_typed_ending_of_another_picture_format_is_followed(user, tmp_path):
+    me = user(HIDDEN)
+    save(me, open_dialog(me, "PNG"), tmp_path / "figure.svg")
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().tag.endswith("svg")

@@ -269,3 +269,8 @@ def test_a_long_given_set_is_folded_into_one_chip(user):
     assert me.words(panel.places).count("×") == 12
     me.press("10 more").type("C9\n")
     assert "X ← C9 → Y is open" in me.activate().words()
+
+
+def test_a_causal_path_read_from_its_far_end_is_not_called_biasing(user):
+    me, panel = tab(user, Project(drawn("dag { X [exposure] Y [outcome] X <- M <- Y }")))
+    assert "Open, causal in reverse" in me.words(panel.paths)

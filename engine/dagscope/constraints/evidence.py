@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
+from math import comb
 from typing import TYPE_CHECKING
 
 from dagscope.data.choices import Offer
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from dagscope.data.plots import Plot
 
 MAX_PAIRS = 9
+_OVERALL_ALPHA = 0.05
 _OUTCOMES = {  # The gravest first.
     "conflict": "The graph rules that out: an edge or a hidden cause may be missing from it.",
     "unsure": "",
@@ -27,6 +29,10 @@ _OUTCOMES = {  # The gravest first.
     "allowed": "The graph allows that.",
     "agree": "That is what the graph predicts.",
 }
+_BY_CHANCE = (
+    "The graph rules that out, but it makes many such claims, and one may fail like this by "
+    "chance. The Constraints tab tests them together."
+)
 
 
 @dataclass(frozen=True)
@@ -102,7 +108,8 @@ def _columns(graph: Graph, data: "Data", names: tuple[str, ...]) -> "Dataset":
 class Testimony:
     """The evidence, ready to show. It holds no test, so the window need not load their code.
 
-    `outcome` is the gravest among the pairs, and the `plot` is of a pair that has it.
+    `outcome` is the gravest among the pairs, and the `plot` is of a pair that has it. It is
+    "slight" for a conflict that would not stand if every unlinked pair were tested.
     """
 
     outcome: str
@@ -123,13 +130,22 @@ def testimony(
     if page.more:
         pairs = len(question.x) * len(question.y)
         method += f" Only the first {MAX_PAIRS} of {pairs:,} pairs were tested."
+    outcome, sentences = found[0].outcome, [each.sentence for each in found]
+    if outcome == "conflict" and lead.p_value * _unlinked_pairs(graph) > _OVERALL_ALPHA:
+        outcome, sentences[0] = "slight", f"{lead.sentence} {_BY_CHANCE}"
     return Testimony(
-        found[0].outcome,
-        tuple(Statement(each.sentence, each.witness) for each in found),
+        outcome,
+        tuple(Statement(words, each.witness) for words, each in zip(sentences, found, strict=True)),
         method,
         lead.choice.offers,
         _plot(_columns(graph, data, (lead.x, lead.y, *lead.given)), lead),
     )
+
+
+def _unlinked_pairs(graph: Graph) -> int:
+    seen = set(graph.observed)
+    linked = {frozenset((a, b)) for a, _, b in graph.edges if a in seen and b in seen}
+    return comb(len(seen), 2) - len(linked)
 
 
 def _plot(dataset: "Dataset", test: "Independence") -> "Plot | None":

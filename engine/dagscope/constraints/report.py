@@ -36,6 +36,11 @@ class Outcomes:
     gaps: tuple[Gap, ...]
 
     @property
+    def note(self) -> str:
+        chance = any(not o.violated and o.interval[0] * o.interval[1] > 0 for o in self.worst)
+        return "Among many tests, some intervals miss 0 by chance. Only a ✗ fails." * chance
+
+    @property
     def status(self) -> str:
         if not self.count:
             return "not tested"

@@ -43,14 +43,16 @@ def wrapped(text: str, width: float, size: float = LABEL_SIZE) -> tuple[str, ...
 
 
 def _wrap(text: str, ems: float) -> Iterator[str]:
-    start, used, last_break = 0, 0.0, 0
+    start, used, last_break, last_space = 0, 0.0, 0, 0
     for place, letter in enumerate(text):
         if used + _advance(letter) > ems and letter != " ":
-            cut = last_break if last_break > start else place
+            cut = next((at for at in (last_space, last_break) if at > start), place)
             yield text[start:cut].strip()
             start, used = cut, text_width(text[cut:place], 1)
         used += _advance(letter)
-        if letter in " -_/" or (letter.islower() and text[place + 1 : place + 2].isupper()):
+        if letter in " -/":
+            last_space = place + 1
+        elif letter == "_" or (letter.islower() and text[place + 1 : place + 2].isupper()):
             last_break = place + 1
     yield text[start:].strip()
 

@@ -147,10 +147,9 @@ class Estimate:
 
     @property
     def concerns(self) -> str:
-        """Name what should be read before the number is used; "" if nothing."""
-        flagged = [check.title for check in self.checks if check.tone in ("warning", "bad")]
-        parts = [f"“{title}”" for title in flagged] + ["the caution"] * bool(self.cautions)
-        return f"See {listed(parts)} below." if parts else ""
+        """Say what should be read before the number is used; "" if nothing."""
+        flagged = [f"“{check.title}”" for check in self.checks if check.tone in ("warning", "bad")]
+        return " ".join([*self.cautions, *[f"See {listed(flagged)} below."] * bool(flagged)])
 
     @property
     def outcomes(self) -> str:

@@ -31,6 +31,7 @@ from dagscope.queries.strategy_cards import held_fixed, mediators
 
 MOST = 3  # Of each strategy.
 _MOST_INSTRUMENTS = 200
+_NOT_AS_MARKED = "as the set marked on the graph would not give the effect"
 _SELECTED = "It is the effect among the selected, which may not be that in the population."
 
 
@@ -69,7 +70,7 @@ def _without_instruments(question: Question) -> Iterator[Plan]:
     for z, merit in _sets(question) if question.adjustable else ():
         why = only_selected(question, z) if question.causal else None
         plan = adjusting(z, f"It is the effect among the selected. {why}" if why else "")
-        yield replace(plan, merit=merit if z else "")
+        yield replace(plan, merit=merit)
     if not question.causal or question.overrestricted:
         return
     whole = not (question.options.direct and mediators(question))
@@ -96,9 +97,11 @@ def _without_instruments(question: Question) -> Iterator[Plan]:
 def _sets(question: Question) -> Iterator[tuple[frozenset[str], str]]:
     """Yield valid sets, each with what speaks for it."""
 
+    adjusted = question.graph.adjusted
+    invalid = bool(adjusted) and not question.is_valid(question.graph.bits.mask(adjusted))
+
     def candidates() -> Iterator[tuple[frozenset[str] | None, str]]:
-        adjusted = question.graph.adjusted
-        if adjusted and question.is_valid(question.graph.bits.mask(adjusted)):
+        if adjusted and not invalid:
             yield adjusted - question.graph.selected, "the set in use"
         if question.selected and (z := recovering_set(question)) is not None:
             yield question.chosen(z), "the set least harmed by selection"
@@ -109,7 +112,8 @@ def _sets(question: Question) -> Iterator[tuple[frozenset[str], str]]:
     for each, merit in candidates():
         if each is not None and each not in seen:
             seen.add(each)
-            yield each, merit
+            reasons = [merit] * bool(each) + [_NOT_AS_MARKED] * invalid
+            yield each, ", ".join(reasons)
 
 
 def _instruments(question: Question, exposure: str) -> Iterator[Plan]:

@@ -46,7 +46,9 @@ class PathReport:
 
     @property
     def label(self) -> str:
-        return ", ".join(filter(None, (self.status, self.nature)))
+        backwards = self.nature == "biasing" and all(e.symbol == "<--" for e in self.path.edges)
+        nature = "causal in reverse" if backwards else self.nature
+        return ", ".join(filter(None, (self.status, nature)))
 
     @property
     def sentence(self) -> str:

@@ -136,6 +136,9 @@ def parts_card(graph: Graph, x: Names, y: Names, most: int | None, direct: bool 
 def _cast(part: Part, hidden: bool, players: list[VariablePart], most: int | None) -> Finding:
     title = part.capitalize() + " (hidden)" * hidden
     advice = "Not measured, so it cannot be adjusted for." if hidden else ADVICE[part]
+    if not hidden and (both := [each.name for each in players if each.also_collider]):
+        verb = "is also a collider" if len(both) == 1 else "are also colliders"
+        advice += f" But {listed(both)} {verb}, where adjusting can open another path."
     names = tuple(each.name for each in players)
     return Finding(
         f"{title}: {listed(names)}. {advice}",

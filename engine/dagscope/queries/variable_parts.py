@@ -51,6 +51,8 @@ class VariablePart:
     part: Part
     sentence: str
     witness: Witness
+    also_collider: bool = False
+    """Whether it lies on a biasing path, and adjusting for it opens another."""
 
     @property
     def harmful(self) -> bool:
@@ -102,7 +104,10 @@ class _Casting:
             elif not question.undecided:
                 part, predicate, path = self._part(node)
                 lit = as_drawn(question.graph, path).witness if path else Witness()
-                yield VariablePart(name, part, f"{name} {predicate}.", lit | Witness.of([name]))
+                closes = part in (Part.CONFOUNDER, Part.GO_BETWEEN)
+                also = self._also_collider(node) if closes else ""
+                sentence = f"{name} {predicate}{also}."
+                yield VariablePart(name, part, sentence, lit | Witness.of([name]), bool(also))
 
     def _part(self, node: int) -> tuple[Part, str, Path | None]:
         question, graph, bit = self.question, self.graph, 1 << node
@@ -115,11 +120,11 @@ class _Casting:
             return Part.SELECTED, f"is the same throughout the sample{opens}", path
         if bit & self.confounders and causes_known:
             path = self._through(node, _Leg.DESCENDS, _Leg.DESCENDS)
-            return Part.CONFOUNDER, f"causes both {x} and {y}{self._also_collider(node)}", path
+            return Part.CONFOUNDER, f"causes both {x} and {y}", path
         if bit & self.confounding:
             path = self._through(node, _Leg.DESCENDS, _Leg.ANY)
             where = as_drawn(question.graph, path) if path else f"a biasing path from {x} to {y}"
-            return Part.GO_BETWEEN, f"lies on {where}{self._also_collider(node)}", path
+            return Part.GO_BETWEEN, f"lies on {where}", path
         if near_x and near_y:
             if path := self._through(node, _Leg.ENTERS, _Leg.ENTERS):
                 self.colliders |= bit

@@ -100,6 +100,12 @@ class Row(QFrame):
         if self.underMouse() or self.hasFocus():
             self._stage.hover(witness)
 
+    def rule(self, ruled: bool) -> None:
+        """A line above the row tells it from the one before, when both may wrap."""
+        if bool(self.property("ruled")) != ruled:
+            self.setProperty("ruled", ruled)
+            self.style().polish(self)
+
     def enterEvent(self, event: QEvent) -> None:
         self._stage.hover(self.witness)
 

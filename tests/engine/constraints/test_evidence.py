@@ -63,3 +63,15 @@ def test_categories_are_plotted_by_what_is_given_and_a_conflict_comes_first(chai
     assert found.outcome == "conflict"
     assert "A and B" in found.statements[0].sentence
     assert (found.plot.kind, len(found.plot.panels)) == ("shares", 2)
+
+
+def test_a_conflict_that_one_of_many_tests_gives_by_chance_is_called_slight():
+    a, b = np.random.default_rng(0).normal(size=(2, 1000))
+    b -= np.polyval(np.polyfit(a, b, 1), a)
+    rows, question = pd.DataFrame({"A": a, "B": b + 0.095 * a}), Question(("A",), ("B",), ())
+    few, many = (
+        evidence.testimony(ds.Graph(list(nodes)), rows, question, "auto", 0.01, "lwf")
+        for nodes in ("AB", "ABCDEFGHIJ")
+    )
+    assert (few.outcome, many.outcome) == ("conflict", "slight")
+    assert "by chance" in many.statements[0].sentence

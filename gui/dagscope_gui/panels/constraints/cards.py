@@ -113,7 +113,7 @@ class FamilyCard(Card):
             self.set_status(
                 outcomes.status, "bad" if outcomes.failed else "good" * bool(outcomes.count)
             )
-            self._note.say("")
+            self._note.say(outcomes.note)
             self._list_entries(())
             estimates = [
                 Estimate(

@@ -30,6 +30,7 @@ from dagscope_gui.widgets.blocks import Banner
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below, passing_menu
 from dagscope_gui.widgets.picker import NodePicker
+from dagscope_gui.widgets.rows import PageHead
 from dagscope_gui.widgets.text import Button, DropChip, Label, Link
 from dagscope_gui.window import window_of
 
@@ -72,13 +73,11 @@ class ConstraintsPanel(Panel):
         self._match = Link(
             "Match columns", lambda: window_of(self).action["show_matching"].trigger()
         )
-        self._back = Link("Back to the list", partial(self._switch, False))
+        self._head = PageHead(partial(self._switch, False), "Tested against data")
         self._unmatched = Label(look="muted")
         self.banner.body.setSpacing(5)
         self.banner.body.addWidget(self._unmatched)
-        self.banner.body.addWidget(
-            Flow(self._test, self._load, self._match, self._back, spacing=14)
-        )
+        self.banner.body.addWidget(Flow(self._test, self._load, self._match, spacing=14))
         self.repairs = RepairsCard(self.stage, self._repair, lambda: self.whole.find_factors())
         self.cards = FamilyCards(self.stage, self._explanation, self._extend)
         self.options = OptionsFold(self.editor)
@@ -90,7 +89,7 @@ class ConstraintsPanel(Panel):
         layout = column(self, 10, (14, 14))
         for block in (
             Flow(self.family, "about", self.about, self._widen),
-            *(self.reading, self.banner, self.repairs, self.cards, self.whole),
+            *(self._head, self.reading, self.banner, self.repairs, self.cards, self.whole),
             *(self._copies, self._copy_tests, self.options),
         ):
             layout.addWidget(block)
@@ -184,7 +183,7 @@ class ConstraintsPanel(Panel):
                 self.repairs.show_repairs(result)
             return
         tone = "bad" if result.rejected else "good" if result.tests else "warning"
-        key = " Dashed orange lines show the strongest links that it lacks."
+        key = " Dashed orange lines join the pairs that fail worst."
         self._say(result.sentence, result.reason + key * bool(result.witness.absent), tone)
         self._unmatched.say(" ".join(gap.sentence for gap in result.gaps))
         self._copy_tests.setVisible(bool(result.tests))
@@ -198,19 +197,19 @@ class ConstraintsPanel(Panel):
         self.stage.pin(Witness())
         self.banner.say(headline, detail, tone)
         has_data = self.editor.project.data is not None
-        had_focus = self.banner.isAncestorOf(self.window().focusWidget())
+        had_focus = self.window().focusWidget() in (self._test, self._load, self._head.back)
         self._test.setVisible(offer and has_data)
         self._load.setVisible(offer and not has_data)
         project, graph = self.editor.project, self.editor.subject.graph
         self._match.setVisible(self._testing and bool(project.lacking(graph)))
-        self._back.setVisible(self._testing)
+        self._head.setVisible(self._testing)
         if had_focus and (self._testing or has_data):
-            (self._back if self._testing else self._test).setFocus()
+            (self._head.back if self._testing else self._test).setFocus()
         for widget in (self._unmatched, self._copies, self._copy_tests):
             widget.hide()
 
     def _hide_answers(self) -> None:
-        offers = self._test, self._load, self._match, self._back, self._copies, self._copy_tests
+        offers = self._test, self._load, self._match, self._head, self._copies, self._copy_tests
         for widget in (self.cards, self.repairs, self._unmatched, *offers):
             widget.hide()
 

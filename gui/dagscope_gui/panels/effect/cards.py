@@ -124,6 +124,7 @@ class CardView(Card):
         for number, row in enumerate(self.rows):
             if number < len(lines):
                 row.show_line(lines[number])
+                row.rule(number > 0 and any(span.look == "chip" for span in lines[number].spans))
             row.setVisible(number < len(lines))
         if card.formula and self._shows_formula:
             self.formula.set(card.formula.mathml, card.formula.text)

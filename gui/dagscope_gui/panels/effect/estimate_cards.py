@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from dagscope.errors import DagscopeError
@@ -32,8 +33,6 @@ class MethodCard(Card):
         self.set_status(f"{estimate.rows:,} rows")
         words = Label(f"{estimate.how} {estimate.outcomes}".strip(), "muted")
         self.body.addWidget(Row(editor.stage, estimate.plan.witness, words))
-        for caution in estimate.cautions:
-            self.body.addWidget(Label(f"Caution. {caution}"))
         links = (Link(f"Copy as {name}", partial(self._copy, name)) for name in ("R", "Python"))
         self.body.addWidget(Flow(*links, spacing=12))
 
@@ -73,7 +72,11 @@ class SectionCard(Card):
         self._key = section.title + section.badge * isinstance(section, Reversal)
         self.button = Link(section.title, self._toggle)
         self.title.hide()
-        self.head.insertWidget(0, self.button, 1)
+        self.head.insertWidget(0, self.button)
+        self.head.setStretchFactor(self.status, 1)
+        self.status.setWordWrap(True)  # It may hold long names.
+        self.status.setMinimumWidth(20)
+        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.set_status(section.badge, section.tone)
         self._show(choices.get(self._key, wanted))
 

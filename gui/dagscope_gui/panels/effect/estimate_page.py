@@ -157,10 +157,11 @@ class EstimatePage(QWidget):
         clear(self._cards)
         if chosen:
             self._cards.addWidget(MethodCard(self._editor, chosen))
+        telling = [each for each in found.reversals if each.causal != "neither"]
         for section in (*found.reversals, *(chosen.checks if chosen else ()), *found.bounds):
             said = found.doubt and found.doubt.sentence == section.sentence
             wanted = section.tone in ("warning", "bad") and not said
-            wanted |= section in found.reversals[:1] or not found.estimates
+            wanted |= section in telling[:1] or not found.estimates
             self._cards.addWidget(SectionCard(self._stage, section, wanted, self._unfolded))
         self._cards.addWidget(Label(found.treatment, "muted"))
         self._answer.show()

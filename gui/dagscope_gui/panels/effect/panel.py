@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 _GATHER_MS = 5  # Pieces that arrive this close together are drawn together.
 _OVERDUE_MS = 80  # Past this, the last answer is taken down before the next is in.
 _SHOWN_IN_FOLD, _FIRST_STEP = 8, 12
+_ESTIMABLE = Answer.NONE_NEEDED, Answer.ADJUSTED, Answer.FRONT_DOOR, Answer.FORMULA, Answer.LINEAR
 
 
 class EffectPanel(Panel):
@@ -238,12 +239,20 @@ class EffectPanel(Panel):
         elif verdict.answer in (Answer.IMPOSSIBLE, Answer.UNKNOWN) and self.editor.project.data:
             diagram = (self.question.view or self.editor.subject.graph.kind) in ("dag", "admg")
             offer = "See the bounds" if diagram else "See the possible effects", self.estimate
+        elif verdict.answer in _ESTIMABLE and self._can_estimate:
+            offer = "Estimate the effect", self.estimate
         self._answered = True
         self._waiting.setVisible(self.task.running and not self._overdue.isActive())
         self.banner.show_verdict(verdict, offer)
         if not self.estimating:
             self.stage.pin(verdict.witness)
         self._show_folds(True)
+
+    @property
+    def _can_estimate(self) -> bool:
+        project, graph = self.editor.project, self.editor.subject.graph
+        needed = graph.exposure | graph.outcome | graph.adjusted
+        return project.data is not None and needed.isdisjoint(project.lacking(graph))
 
     def _show_card(self, card: Card) -> None:
         self.outdated.discard(card.title)

@@ -86,6 +86,7 @@ class SeparatorsCard(Card):
         state = Span("Use", "link") if change.add or change.remove else Span("✓ in use", "good")
         apply = partial(self._give, change.given)
         row = Row(self._stage, Witness.of(change.given), Phrase(*names, state), act=apply)
+        row.rule(True)
         row.setAccessibleName(f"Give {listed(change.given, most=len(change.given))}")
         return row
 

@@ -15,6 +15,7 @@ from dagscope_gui.widgets.text import Label, Link
 
 _STATUSES = {
     "conflict": ("contradicts the graph", "bad"),
+    "slight": ("may contradict the graph", "warning"),
     "unsure": ("too few rows", "warning"),
     "unseen": ("no relation seen", ""),
     "allowed": ("fits the graph", "good"),
@@ -62,7 +63,7 @@ class EvidenceCard(Card):
         self.set_status(*_STATUSES[found.outcome])
         for statement in found.statements:
             self.body.addWidget(Row(self._editor.stage, statement.witness, statement.sentence))
-        if self._editor.subject_view == FOUND and found.outcome != "conflict":
+        if self._editor.subject_view == FOUND and found.outcome not in ("conflict", "slight"):
             self.body.addWidget(Label(_CIRCULAR, "muted"))
         if found.plot:
             self.body.addWidget(plot := PairPlot())
