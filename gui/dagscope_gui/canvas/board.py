@@ -41,7 +41,7 @@ class Board(QSplitter):
             self.addWidget(pane)
             pane.bar.chosen.connect(partial(self.set_view, pane))
             pane.canvas.activated.connect(partial(self._activate, pane))
-            pane.canvas.resized.connect(self._refit)
+            pane.canvas.resized.connect(partial(self._keep_in_sight, pane))
             pane.shown.connect(partial(self._fit_if_new, pane))
         self.panes[0].shown.connect(self._follow_spread)
         self.panes[1].hide()
@@ -174,6 +174,13 @@ class Board(QSplitter):
         if pane in self._unfitted:
             self._unfitted.remove(pane)
             self._refit()
+
+    def _keep_in_sight(self, pane: Pane, before: QSize) -> None:
+        """A graph that was whole in sight stays so when a drawer or a strip takes its room."""
+        canvas, camera = pane.canvas, pane.canvas.camera
+        if canvas.picture.figures and camera.shows(area := canvas.picture.bounds, before):
+            camera.fitted |= not camera.shows(area, canvas.size())
+        self._refit()
 
     def _follow_spread(self) -> None:
         """Keep the same variables in sight when belief bars come or go."""

@@ -29,6 +29,11 @@ class Camera(QObject):
         zoom = min(max(self.zoom * factor, LEAST_ZOOM), MOST_ZOOM)
         self.look(about + (self.centre - about) * self.zoom / zoom, zoom)
 
+    def shows(self, area: Bounds, size: QSize) -> bool:
+        x, y = self.centre.real, self.centre.imag
+        across, down = max(x - area.left, area.right - x), max(y - area.top, area.bottom - y)
+        return 2 * across * self.zoom <= size.width() and 2 * down * self.zoom <= size.height()
+
     def fit(self, area: Bounds, size: QSize, foot: int) -> None:
         """Show all of `area`, no larger than `largest`, above `foot` pixels that stay clear."""
         across, down = (size.width() - 30) / area.width, (size.height() - 30 - foot) / area.height

@@ -1,6 +1,6 @@
 """The mouse and the keyboard on a picture."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -35,7 +35,7 @@ _EXTENDING = _Modifier.ShiftModifier | _Modifier.ControlModifier
 class Canvas(Surface):
     menu_wanted = Signal(QPoint)
     activated = Signal()
-    resized = Signal()
+    resized = Signal(QSize)  # The size that it had.
     snaps_to_grid = False
 
     def __init__(self, editor: Editor, camera: Camera) -> None:
@@ -282,7 +282,7 @@ class Canvas(Surface):
         self._set_panning(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.resized.emit()
+        self.resized.emit(event.oldSize())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._forget_hover()

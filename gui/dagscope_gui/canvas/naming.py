@@ -55,7 +55,10 @@ class Naming(QPlainTextEdit):
                 return False
             return True
 
-        self._ask(f"New name for {old}", old, self._place_of(old), keep)
+        at, node = self._place_of(old), self._canvas.picture.nodes.get(old)
+        if node and node.look.bars:  # Its name is above them.
+            at = Point(at.x, at.y - node.outline.half_height + 18)
+        self._ask(f"New name for {old}", old, at, keep)
 
     def describe(self, name: str) -> None:
         drawing = self._editor.drawing
