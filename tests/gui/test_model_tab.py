@@ -208,3 +208,12 @@ def test_strokes_and_their_picture_are_saved_with_the_project(user, desk, tmp_pa
     reopened = again.window.findChild(Segmenter)
     assert again.words(reopened) == said and not again.window.files.modified
     assert reopened.view.strokes == dialog.view.strokes
+
+
+def test_a_number_typed_after_a_click_on_a_variable_goes_to_its_table(user):
+    u = user("dag { A -> B }")
+    u.tab("Model")
+    u.press("Type them in").canvas.setFocus()
+    u.type("0.2\n")
+    assert chance(u.settle(), "A") == pytest.approx(0.2)
+    assert not u.editor.project.scenario.observed

@@ -36,6 +36,7 @@ class Filling(QObject):
             task: ProgressRow(task, "Progress", self.cancel) for task in (self._quick, self._heavy)
         }
         self.continuous = False  # Of the variables in a first model.
+        self.simulated: str | None = None  # The origin of the last table.
         self._doing = ""
         self._began: Project = editor.project
         self._take: Callable[[Any], object] = print
@@ -134,13 +135,12 @@ class Filling(QObject):
         self.simulate(sampling)
 
     def _keep_data(self, data: "Dataset") -> None:
-        old = self._editor.project.data
+        old, self.simulated = self._editor.project.data, data.origin
         self._editor.update("Simulate data", data=data)
         self._stage.panel_wanted.emit("Data")
-        sentence = f"Simulated {data.sentence}"
         if old is not None and old.name != data.name:
-            sentence += f" They replace {old.name or 'your table'}; Undo brings it back."
-        self._stage.notify(sentence, ("Find the graph in these data", self.discover))
+            replaced = old.name or "your table"
+            self._stage.notify(f"The simulated data replace {replaced}; Undo brings it back.")
 
     def discover(self) -> None:
         from dagscope_gui.panels.discover.panel import DiscoverPanel

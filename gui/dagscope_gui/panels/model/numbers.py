@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from io import StringIO
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from dagscope.errors import DagscopeError, ParseError
@@ -145,6 +147,14 @@ class NumbersPage(Part):
             return
         self.grid.go_to(0, self.grid.sheet.first_column)
         self.grid.setFocus()
+
+    def start_typing(self, text: str) -> None:
+        """A number that is typed after a click on a variable is meant for its table."""
+        if self.grid.isVisible():
+            self.grid.go_to(0, self.grid.sheet.first_column)
+            self.grid.setFocus()
+            plain = Qt.KeyboardModifier.NoModifier
+            self.grid.keyPressEvent(QKeyEvent(QKeyEvent.Type.KeyPress, ord(text), plain, text))
 
     def _type_on(self) -> None:
         self.type_next(self.scope[0])

@@ -132,7 +132,11 @@ class ModelPanel(Panel):
         self.beliefs.holding.poke(name, row, other_act)
 
     def _take_key(self, text: str) -> None:
-        if self.inference.model:
+        if not self.inference.model:
+            return
+        if self.switch.chosen == NUMBERS and text and text in "0123456789.":
+            self.numbers.start_typing(text)
+        else:
             self.beliefs.holding.take_key(text)
 
     def _begin_typing(self) -> None:

@@ -13,7 +13,7 @@ from dagscope_gui.panels.model.work import Sampling
 from dagscope_gui.widgets.blocks import Card, Fold
 from dagscope_gui.widgets.layouts import Flow
 from dagscope_gui.widgets.picker import NodePicker
-from dagscope_gui.widgets.text import Button, Label, tooltip
+from dagscope_gui.widgets.text import Button, Label, Link, tooltip
 
 MOST_ROWS = 10_000_000
 
@@ -39,7 +39,9 @@ class SimulateCard(Part):
         for widget in (self.keep_hidden, self._experimenting, Flow("Seed", self.seed)):
             options.body.addWidget(widget)
         go = Button("Simulate data", lambda: filling.simulate(self.sampling))
-        for part in (Flow(self.rows, go, spacing=8), self._terms, options):
+        self._filling = filling
+        self._discover = Flow(Link("Find the graph in these data", filling.discover))
+        for part in (Flow(self.rows, go, spacing=8), self._terms, self._discover, options):
             card.body.addWidget(part)
         card.body.setSpacing(6)
         self.body.addWidget(card)
@@ -57,7 +59,7 @@ class SimulateCard(Part):
         )
 
     def inputs(self) -> tuple[object, ...]:
-        return *super().inputs(), self.editor.project.scenario
+        return *super().inputs(), self.editor.project.scenario, self.editor.project.data
 
     def refresh(self) -> None:
         if (model := self.editor.project.model) is None:
@@ -67,6 +69,8 @@ class SimulateCard(Part):
         terms = [f"Under {listed(acts, most=3)}."] * bool(acts)
         terms += ["What you observed does not filter the rows."] * bool(scenario.observed)
         self._terms.say(" ".join(terms))
+        data = self.editor.project.data
+        self._discover.setVisible(data is not None and data.origin == self._filling.simulated)
         self.keep_hidden.setVisible(bool(model.graph.latent))
         self._experimenting.setVisible(isinstance(model, BayesianNetwork))
         if self.experiments.names is not model.graph.nodes or self.how.isVisible():

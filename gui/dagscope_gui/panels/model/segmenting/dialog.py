@@ -41,7 +41,7 @@ _START = (
     "The picture is split into superpixels, and neighbours of like colour tend to share a label. "
     "Your strokes are the evidence.",
 )
-_BRUSH = "Brush over the object, then over the background. The right button brushes the other."
+_BRUSH = "The left mouse button uses the brush chosen above, and the right button the other."
 _PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
 _OVERDUE_MS = 400
 
@@ -50,7 +50,8 @@ class Segmenter(QDialog):
     """Shows the project's `brushwork`, so that each change is saved and undone as others are."""
 
     def __init__(self, window: Window) -> None:
-        super().__init__(window, Qt.WindowType.Window)
+        super().__init__(window)  # As a dialog it stays above the window, also after Save.
+        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.setWindowTitle(_TITLE)
         self.setAcceptDrops(True)
         self._files, self._editor = window.files, window.editor
