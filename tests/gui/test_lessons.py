@@ -15,6 +15,7 @@ from dagscope.formats.project_file import read_project
 from dagscope.graph.edge import Edge
 from dagscope.lessons.lesson_file import read_lesson
 from dagscope_gui.commands.learn import LESSONS
+from dagscope_gui.data.workspace import Workspace
 from dagscope_gui.lessons.gallery import Gallery
 from dagscope_resources import resource
 from driver import answer, wait_until
@@ -291,3 +292,58 @@ def test_variables_can_be_chosen_without_a_mouse(user):
     learner.button("Check").setFocus()
     learner.key("Space")
     assert "✓" in learner.strip and learner.window.focusWidget() is learner.player.next
+
+
+def test_words_can_be_written_before_each_step_is_added(user):
+    teacher = Learner(user("dag { X -> Y }").window)
+    maker = teacher.command("record").player
+    QTest.mouseClick(maker.steps.title, Qt.MouseButton.LeftButton)
+    for words in ("One\tfirst", "Two\tsecond"):
+        teacher.type(words)
+        teacher.push("Add this state as a step")
+    words = [(each.words.title, each.words.text) for each in maker.steps.snapshots]
+    assert words == [("One", "first"), ("Two", "second")]
+    maker.leave()
+
+
+def test_a_plot_and_held_back_bars_are_recorded_and_a_player_follows_the_file(user, tmp_path):
+    teacher, path = Learner(user("dag { T -> F <- L }").window), tmp_path / "a.lesson"
+    teacher.tab("Model")
+    teacher.press("Simulate data").window.findChild(Workspace).show_plot()
+    maker = teacher.command("record").player
+    teacher.click("F")
+    teacher.key("2")
+    teacher.window.findChild(Workspace).choose(("T", "L", "F"))
+    assert not maker.steps.hold_back.isVisible()
+    teacher.push("Add this state as a step").type("One\t\tWhat now?\t\t ")
+    maker.save_to(path)
+    teacher.settle().press("Play it")
+    learner = Learner.of(teacher.window.desk.windows[-1])
+    data = learner.window.findChild(Workspace)
+    assert data.plot.isVisible() and data.chosen == ("T", "L", "F")
+    assert data.plot.plot.visibleRegion().boundingRect() == data.plot.plot.rect()
+    assert not learner.editor.project.scenario.observed
+    assert learner.push("Show answer").editor.project.scenario.observed == {"F": "yes"}
+    maker.steps.title.setText("Changed")
+    maker.save_to(path)
+    wait_until(lambda: "Changed" in learner.strip, 20)
+
+
+def test_a_graph_drawn_by_hand_stays_in_sight_above_a_strip_or_drawer(user):
+    teacher = Learner(user("dag { X -> Y }").window)
+    canvas = teacher.canvas
+    top = canvas.picture.bounds.top + (canvas.height() / 2 - 10) / canvas.camera.zoom
+    canvas.camera.look(complex(canvas.camera.centre.real, top), canvas.camera.zoom)
+    maker = teacher.command("record").player
+    assert canvas.visible_area.top < canvas.picture.bounds.top
+    canvas.camera.pan(5000)
+    centre = canvas.camera.centre
+    teacher.window.show_panel("Data")
+    assert teacher.settle().canvas.camera.centre == centre  # It was not in sight before either.
+    maker.leave()
+
+
+def test_enter_opens_the_first_lesson_of_the_gallery(user):
+    mine = user().command("gallery")
+    QTest.keyClick(mine.window.findChild(Gallery).focusWidget(), Qt.Key.Key_Return)
+    assert "Chain, fork and collider" in Learner.of(mine.settle().window).strip

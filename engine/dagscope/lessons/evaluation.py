@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from dagscope.errors import QueryError
 from dagscope.graph.edge import Statement
-from dagscope.lessons.expressions import Call, Expression, Items, Sum, parse, split
+from dagscope.lessons.expressions import Call, Expression, Sum, parse, split
 from dagscope.lessons.values import Asked, State, Value, function, number, verdict, words
+from dagscope.prose import listed
 
 
 class Span(NamedTuple):
@@ -86,18 +87,14 @@ def _term(term: Call | float | str, state: State) -> Value:
         return words(term)
     if not isinstance(term, Call):
         return Value(term, f"{term:g}")
-    given, answer = term.given, function(term.name)
-    asked = Asked(state, term.about.states, _names(given, state), given.states, given.do)
-    names = _names(term.about, state)
+    asked, answer = Asked(state, term.about, term.given), function(term.name)
+    names = asked.named(term.about)
     try:
         signature(answer).bind(asked, *names)
     except TypeError:
         wanted = ", ".join(list(signature(answer).parameters)[1:])
         raise QueryError(f"“{term.source}” does not fit {term.name}({wanted}).") from None
-    return answer(asked, *names)
-
-
-def _names(items: Items, state: State) -> tuple[str, ...]:
-    return tuple(
-        each for name in items.names for each in (state.clicked if name is None else [name])
-    )
+    value = answer(asked, *names)
+    if unread := [item for items in asked.unread.values() for item in items]:
+        raise QueryError(f"In “{term.source}”, {term.name} cannot take {listed(unread)} there.")
+    return value

@@ -69,6 +69,7 @@ class Scene(Part, frozen=True):
     tab: Tab | None = None
     sign: tuple[str, ...] = ()
     drawer: Literal["none", "Data", "Text"] | None = None
+    plot: Annotated[tuple[str, ...], Meta(max_length=3)] | None = None
     light: str | None = None
 
 

@@ -28,6 +28,7 @@ class Shown:
     tab: str = "none"
     drawer: str = "none"
     sign: tuple[str, ...] = ()
+    plot: tuple[str, ...] = ()
     lit: Witness = field(default_factory=Witness)
 
 
@@ -155,7 +156,13 @@ def _after(scene: Scene, before: Shown, lesson: Lesson) -> Shown:
             raise FileError("`view` is one view, or two to show side by side.")
     state = State(project, tuple(map(checked_view, views)))
     tab = "Discover/Signs" if scene.sign else scene.tab or before.tab
-    return Shown(state, (), tab, scene.drawer or before.drawer, scene.sign or before.sign)
+    if scene.plot:
+        if project.data is None or len(scene.plot) < 2:
+            raise FileError("`plot` needs `data`, and two or three of their columns.")
+        project.data.require(*scene.plot)
+    drawer = "Data" if scene.plot else scene.drawer or before.drawer
+    plot = (before.plot if scene.plot is None else scene.plot) if drawer == "Data" else ()
+    return Shown(state, (), tab, drawer, scene.sign or before.sign, plot)
 
 
 def _told(scene: Scene, shown: Shown) -> Shown:

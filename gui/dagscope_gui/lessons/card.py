@@ -75,6 +75,7 @@ class StepCard(QScrollArea):
         self._columns.addWidget(self.exercise, 1)
         self.setWidget(self._page)
         self.largest = self.type_size = USUAL_TYPE
+        self._sparing = False  # A drawer needs the room that would keep the graph from jumping.
 
     def say_only(self, sentence: str) -> None:
         self.text.tell((Span(sentence),))
@@ -84,6 +85,7 @@ class StepCard(QScrollArea):
     def show_attempt(self, attempt: Attempt, buttons: Sequence[QWidget], brief: bool) -> None:
         """If it must be `brief`, the verdict on a try takes the place of the question."""
         ready, title = attempt.ready, attempt.ready.step.title
+        self._sparing = attempt.shown.drawer != "none"
         self.text.tell((Span(f"{title}\n", "bold"),) * bool(title) + ready.first.text)
         self.watch.setVisible(bool(ready.step.watch))
         ask = tuple(span._replace(look=span.look or "bold") for span in ready.ask)
@@ -114,7 +116,7 @@ class StepCard(QScrollArea):
             self._columns.invalidate()
             if (needed := self._columns.totalHeightForWidth(self.window().width())) <= most:
                 break
-        least = round(_LEAST_LINES * USUAL_TYPE * 1.25)
+        least = 0 if self._sparing else round(_LEAST_LINES * USUAL_TYPE * 1.25)
         self.setFixedHeight(min(max(needed, least), most))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

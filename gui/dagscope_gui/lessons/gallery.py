@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QWidget
 
 from dagscope.drawing.picture import Picture, picture
@@ -50,6 +50,7 @@ class Gallery(QDialog):
         area.setWidget(page)
         column(self).addWidget(area)
         self.resize(4 * (_TILE_WIDTH + 10) + 46, min(window.height() - 40, 760))
+        next(iter(self.tiles.values())).setFocus()
         self._task = Task(self)
         self._task.result.connect(lambda cover: self.tiles[cover.name].show_cover(cover))
         self._task.start(covers, [bundled(name) for name in self.tiles])
@@ -81,6 +82,12 @@ class Tile(QPushButton):
         for part in (self.thumbnail, Label(title, "title"), self._summary):
             layout.addWidget(part)
         layout.addStretch()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def show_cover(self, cover: Cover) -> None:
         self._summary.setText(cover.summary)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from dagscope.errors import DagscopeError
 from dagscope.lessons import playing
 from dagscope.lessons.lesson import Lesson
+from dagscope.lessons.lesson_file import read_lesson
 from dagscope.lessons.playing import Ready
 from dagscope_gui.document.stage import Selection
 from dagscope_gui.jobs.task import Task
@@ -44,6 +45,9 @@ class Player(Guide):
         self.preparing = Task(self, self._heavy)
         self.preparing.result.connect(lambda ready: self._enter(self._first_attempt(ready)))
         self.preparing.failed.connect(self._fail)
+        self._reading = Task(self)
+        self._reading.result.connect(self._take_lesson)
+        self._reading.failed.connect(self._fail)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self._say_only("Working it out…"))
         self.editor.changed.connect(self._follow)
@@ -100,6 +104,14 @@ class Player(Guide):
         else:
             self.request()
             self._patience.start()
+
+    def read_again(self) -> None:
+        """Its file has been saved anew."""
+        self._reading.start(read_lesson, self.file)
+
+    def _take_lesson(self, lesson: Lesson) -> None:
+        self.lesson, self.attempts = lesson, {}
+        self.go_to(min(self.number, len(lesson.steps) - 1))
 
     def forward(self) -> None:
         """A clicker has one button, so it reveals before it goes on. It never ends the lesson."""

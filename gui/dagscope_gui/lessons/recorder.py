@@ -20,6 +20,7 @@ from dagscope_gui.lessons import showing
 from dagscope_gui.lessons.draft import Draft
 from dagscope_gui.lessons.guide import Bar, Guide
 from dagscope_gui.lessons.opening import open_lesson, vacant
+from dagscope_gui.lessons.player import Player
 from dagscope_gui.lessons.step_list import StepList
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import Button, Link, tooltip
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from dagscope_gui.window import Window
 
 _START = "Arrange the graph, the views and the tab as the class should see them, then add a step."
-_WRITING = "These are the words of step {}. Add the next step before you write its words."
+_WRITING = "These are the words of step {}. A step that you add now comes after it."
 
 
 def record(window: "Window") -> None:
@@ -52,7 +53,8 @@ class Recorder(Guide):
         self.setAccessibleName("Make a lesson")
         window.hide_welcome()
         self.file: Path | None = None
-        self._may_replace = False  # Not unasked, at first: a file that was typed has comments.
+        self._may_replace = False  # Not unasked, at first: the change may be for a copy.
+        self._refused: Path | None = None  # Where it could not be saved.
         self._saved = Recording()
         self._draft = Draft(self, window.files)
         self.steps = StepList(self._taken, self._show)
@@ -75,7 +77,8 @@ class Recorder(Guide):
 
     def may_leave(self) -> bool:
         question = "The lesson that you are making is not saved. Drop it?"
-        unsaved = self.recording != self._saved if self.steps.snapshots else self.steps.has_words
+        changed = self.steps.snapshots and self.recording != self._saved
+        unsaved = changed or self.steps.has_spare_words
         return not unsaved or ask(self.host, question) == QMessageBox.StandardButton.Yes
 
     def hand_over(self) -> None:
@@ -103,7 +106,7 @@ class Recorder(Guide):
     def save_to(self, path: Path) -> None:
         recording, host = self.recording, self.host
 
-        def saved(_: object) -> None:
+        def saved(typed: Path | None) -> None:
             self.file, self._saved, self._may_replace = path.resolve(), recording, True
             self._save.say("Save lesson")
             projects = [each.shown.state.project for each in recording.snapshots]
@@ -114,9 +117,15 @@ class Recorder(Guide):
             self._follow()
             host.update_actions()
             host.desk.preferences.remember(path)
-            self.stage.notify(f"Saved {path.name}.", ("Play it", lambda: open_lesson(host, path)))
+            for window in host.desk.windows:
+                if isinstance(window.guide, Player) and window.guide.file == self.file:
+                    window.guide.read_again()
+            kept = f" The file as it was typed is kept as {typed.name}." if typed else ""
+            play = "Play it", lambda: open_lesson(host, path)
+            self.stage.notify(f"Saved {path.name}.{kept}", play)
 
         def failed(error: DagscopeError) -> None:
+            self._refused = path
             show_problem(host, "The lesson was not saved.", str(error))
 
         self._work(saved, failed, save_recording, recording, path)
@@ -129,7 +138,9 @@ class Recorder(Guide):
         *args: object,
     ) -> None:
         """The strip waits meanwhile, so that no step is added to a lesson that is on its way."""
-        task = Task(self, heavy=True)
+        task, focus = Task(self, heavy=True), self.host.focusWidget()
+        if focus and self.isAncestorOf(focus):
+            task.finished.connect(focus.setFocus)
         task.result.connect(take)
         task.failed.connect(failed)
         task.changed.connect(lambda: self.setEnabled(not task.running))
@@ -142,7 +153,7 @@ class Recorder(Guide):
 
     def _choose_file(self) -> None:
         files = self.host.files
-        proposed = self.file or Path(files.folder, f"{files.title}{SUFFIX}")
+        proposed = self.file or self._refused or Path(files.folder, f"{files.title}{SUFFIX}")
         if self._may_replace:
             self.save_to(proposed)
         elif path := choose_target(self.host, "Save the lesson", proposed, "Lessons", [SUFFIX]):
@@ -179,4 +190,4 @@ class Recorder(Guide):
         recording, row = self.recording, self.steps.row
         self._draft.follow(recording if recording.snapshots and recording != self._saved else None)
         self._save.setEnabled(bool(recording.snapshots))
-        self.bar.words.setText(_WRITING.format(row + 1) if row >= 0 else _START)
+        self.bar.words.setText(_WRITING.format(row + 1) if self.steps.chosen else _START)

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QSplitter
+
 from dagscope.lessons.playing import Shown
 from dagscope.lessons.values import State
+from dagscope_gui.data.pane import DataPane
 from dagscope_gui.panels.constraints.panel import ConstraintsPanel
 from dagscope_gui.panels.discover.panel import HOME, SIGNS, DiscoverPanel
 from dagscope_gui.panels.discover.replay import Replay
@@ -24,7 +27,13 @@ def arrange(window: "Window", shown: Shown) -> None:
     if shown.drawer == "none":
         window.drawer.hide()
     else:
-        window.show_panel(shown.drawer)
+        drawer = window.show_panel(shown.drawer)
+        if isinstance(drawer, DataPane) and (data := drawer.workspace):
+            data.choose(shown.plot)
+            data.pages.setCurrentWidget(data.plot if shown.plot else data.notes)
+            rows = window.drawer.parentWidget()
+            assert isinstance(rows, QSplitter)
+            rows.setSizes([4000, 6000] if shown.plot else [5800, 4200])
     title, _, page = shown.tab.partition("/")
     if title not in window.side.tabs:
         window.side.hide()
@@ -86,7 +95,13 @@ def shown_in(window: "Window") -> Shown:
     if question != project.separation:
         project = replace(project, separation=question)
     drawer = "none" if window.drawer.isHidden() else window.drawer.title
-    return Shown(State(project, views_of(window)), tab=tab, drawer=drawer)
+    return Shown(State(project, views_of(window)), tab=tab, drawer=drawer, plot=_plotted(window))
+
+
+def _plotted(window: "Window") -> tuple[str, ...]:
+    pane = window.findChild(DataPane)
+    data = pane.workspace if pane else None
+    return data.chosen if data and data.plot.isVisible() and len(data.chosen) in (2, 3) else ()
 
 
 def step_replay(window: "Window", steps: int) -> bool:

@@ -150,6 +150,12 @@ def test_a_wrong_try_gets_the_open_path_and_the_answer_is_found():
         ('text = "{rows()}"', "There are no data"),
         (COINS + 'text = "{P(X = yes)}"', "never yes"),
         (COINS + "observe = { X = 2 }", "never 2"),
+        ('text = "{separated(X, Y | C = 1)}"', "separated cannot take C = 1"),
+        ('text = "{adjustment(X, Y | M)}"', "adjustment cannot take M"),
+        (COINS + 'text = "{mean(Y | X)}"', "mean cannot take X"),
+        (COINS + 'text = "{P(Y = 1, do(X = 1))}"', "P cannot take do(X = 1)"),
+        (COINS + 'text = "{belief(Y = 1 | X = 1, C = 0)}"', "mpossible"),
+        ('plot = ["X", "Y"]', "`plot` needs `data`"),
         ('model = { X = "bernoulli(0.5)" }', "no mechanism for"),
         ("text = \"{__import__('os')}\"", "no function __import__"),
         ('text = "{edge.__globals__(X)}"', "an opening bracket"),
@@ -239,13 +245,14 @@ def test_saved_states_come_back_whole(tmp_path):
     assert (sorted(tmp_path.rglob("*")), path.read_bytes()) == before
 
 
-def test_a_question_keeps_the_bars_and_hides_only_the_new_evidence(tmp_path):
+def test_a_question_can_hold_back_the_new_evidence(tmp_path):
     model = examples.kidney_stones()
     small = Scenario({"Size": "small"})
     first = Project(placed(Drawing(model.graph)), numbers=model, scenario=small)
     second = replace(first, scenario=Scenario({"Size": "large"}, population=True))
     third = replace(first, scenario=Scenario())
-    steps = tuple(snapshot(each, "Model", ask="And now?") for each in (first, second, third))
+    asking = (snapshot(each, "Model", ask="And now?") for each in (first, second, third))
+    steps = tuple(replace(each, holds_back=True) for each in asking)
     save_recording(Recording(steps), path := tmp_path / "a.lesson")
     seen = [
         (shown.tab, shown.state.project.scenario)
@@ -254,7 +261,47 @@ def test_a_question_keeps_the_bars_and_hides_only_the_new_evidence(tmp_path):
     ]
     wanted = [Scenario(), small, small, second.scenario, second.scenario, Scenario()]
     assert seen == [("Model", each) for each in wanted]
-    assert [each.opening for each in read_recording(path).snapshots] == [None] * 3
+    again = read_recording(path).snapshots
+    assert [(each.opening, each.holds_back) for each in again] == [(None, True)] * 3
+
+
+def fame(**observed):
+    equations = 'T = "bernoulli(0.2)", L = "bernoulli(0.3)", F = "max(T, L)"'
+    (ready,) = steps(f'graph = "T -> F <- L"\nmodel = {{ {equations} }}')
+    return replace(ready.first.state.project, scenario=Scenario(observed))
+
+
+def test_a_question_does_not_change_the_values_in_the_text(tmp_path):
+    step = snapshot(fame(F="1"), "Model", text="{belief(T = 1)}", ask="And with looks?")
+    save_recording(Recording((step,)), path := tmp_path / "a.lesson")
+    (ready,) = prepare_all(read_lesson(path))
+    assert plain(ready.first.text) == f"{0.2 / 0.44:.1%}"
+    assert not read_recording(path).snapshots[0].holds_back
+
+
+@pytest.mark.parametrize(
+    ("held", "chance"), [("L = 1", "20.0%"), ("L = 0", "100.0%"), ("do(F = 1)", "20.0%")]
+)
+def test_a_belief_heeds_what_follows_the_bar(held, chance):
+    assert plain(filled(f"{{belief(T = 1 | {held})}}", State(fame(F="1")))) == chance
+
+
+def test_saving_keeps_a_typed_file_and_drops_only_its_own_spare_files(tmp_path):
+    path, folder = tmp_path / "a.lesson", tmp_path / "a files"
+    with pytest.raises(FileError):
+        save_recording(Recording((snapshot(fame(), text="{rows()}"),)), path)
+    assert not list(tmp_path.iterdir())
+    for name in ("a (as typed).lesson", "a (as typed 2).lesson"):
+        path.write_text(typed := f'title = "T"\n[[step]]  # {name}\n{FORK}{COINS}')
+        assert save_recording(read_recording(path), path) == tmp_path / name
+        assert (tmp_path / name).read_text() == typed
+    (shared,) = folder.iterdir()
+    (tmp_path / "copy.lesson").write_bytes(path.read_bytes())
+    (own := folder / "mine.dagscope").touch()
+    assert save_recording(Recording((snapshot(fame()),)), path) is None
+    assert len(list(folder.iterdir())) == 3
+    save_recording(Recording((snapshot(Project()),)), path)
+    assert set(folder.iterdir()) == {shared, own}
 
 
 def test_a_draft_may_have_half_a_value(tmp_path):

@@ -3,7 +3,7 @@
 A function takes an `Asked`, and then the names that stand before the bar.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib import import_module
@@ -13,7 +13,9 @@ from dagscope.errors import FileError, QueryError
 from dagscope.formats.project import Project
 from dagscope.graph.edge import Statement
 from dagscope.graph.graph import Graph
+from dagscope.lessons.expressions import Items
 from dagscope.models.model import Model
+from dagscope.models.scenario import spoken
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -56,15 +58,49 @@ class Value:
     reason: Statement | None = None
 
 
-@dataclass(frozen=True)
 class Asked:
-    """In `f(A, B = b | C, D = d, do(E = e))`: `event` has B, `given` C, `observed` D, `do` E."""
+    """In `f(A, B = b | C, D = d, do(E = e))`: `event` has B, `given` C, `observed` D, `do` E.
 
-    state: State
-    event: Mapping[str, str]
-    given: tuple[str, ...]
-    observed: Mapping[str, str]
-    do: Mapping[str, str]
+    `unread` has the parts that the function has not looked at: its answer is to another question.
+    """
+
+    def __init__(self, state: State, about: Items | None = None, held: Items | None = None) -> None:
+        self.state, self._about, self._held = state, about or Items(), held or Items()
+        parts = {
+            "event": [spoken(*each) for each in self._about.states.items()],
+            "given": list(self.named(self._held)),
+            "observed": [spoken(*each) for each in self._held.states.items()],
+            "do": [spoken(*each, by_force=True) for each in self._held.do.items()],
+            "misplaced": [spoken(*each, by_force=True) for each in self._about.do.items()],
+        }
+        self.unread = {part: items for part, items in parts.items() if items}
+
+    def named(self, items: Items) -> tuple[str, ...]:
+        clicked = self.state.clicked
+        return tuple(each for name in items.names for each in (clicked if name is None else [name]))
+
+    @property
+    def event(self) -> Mapping[str, str]:
+        self.unread.pop("event", None)
+        return self._about.states
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        self.unread.pop("given", None)
+        return self.named(self._held)
+
+    @property
+    def observed(self) -> Mapping[str, str]:
+        self.unread.pop("observed", None)
+        return self._held.states
+
+    @property
+    def do(self) -> Mapping[str, str]:
+        self.unread.pop("do", None)
+        return self._held.do
+
+    def giving(self, names: Iterable[str]) -> "Asked":
+        return Asked(self.state, held=Items(list(names)))
 
     @property
     def graph(self) -> Graph:

@@ -1,7 +1,5 @@
 """Values that follow from the graph alone."""
 
-from dataclasses import replace
-
 from dagscope.errors import QueryError
 from dagscope.formats.dagitty import parse_graph
 from dagscope.graph.edge import Statement, Witness
@@ -34,7 +32,7 @@ def separator(asked: Asked, x: str, y: str) -> Value:
     if (names := next(minimal_separators(asked.graph, x, y, asked.given), None)) is None:
         found = explain_separation(asked.graph, x, y, asked.given)
         return words("no set", found.obstacle or Statement(found.reason, found.witness))
-    return words(listed(names), separated(replace(asked, given=tuple(names)), x, y).reason)
+    return words(listed(names), separated(asked.giving(names), x, y).reason)
 
 
 def adjusts(asked: Asked, x: str, y: str) -> Value:
@@ -48,7 +46,7 @@ def adjustment(asked: Asked, x: str, y: str) -> Value:
         cards = analyse_effect(asked.graph, x, y, options).cards
         found = (each for card in cards if card.title == ADJUSTMENT for each in card.findings)
         return words("no set", next((Statement(f.sentence, f.witness) for f in found), None))
-    return words(listed(names), adjusts(replace(asked, given=tuple(names)), x, y).reason)
+    return words(listed(names), adjusts(asked.giving(names), x, y).reason)
 
 
 def effect(asked: Asked, x: str, y: str) -> Value:

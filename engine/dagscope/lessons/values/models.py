@@ -35,13 +35,18 @@ def _probability(asked: Asked, population: bool) -> Value:
 
 
 def belief(asked: Asked) -> Value:
-    """Given whatever is observed or set in the Model tab."""
+    """Given whatever is observed or set in the Model tab, and then what follows the bar."""
     scenario = asked.state.project.scenario.within(asked.model)
+    for settings, by_force in zip(_held(asked), (False, True), strict=True):
+        for held in settings.items():
+            scenario = scenario.holding(*held, by_force)
     if len(asked.event) != 1:
         raise QueryError("A belief is in one state of one variable, as in belief(Y = 1).")
     ((name, state),) = asked.event.items()
     _require_state(asked, name, state)
     found = beliefs(asked.model, scenario.observed, scenario.do, scenario.population)
+    if not found.possible:
+        raise QueryError(found.sentence)
     return number(found.labelled()[name][state], "1%")
 
 
