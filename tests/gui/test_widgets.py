@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 import dagscope as ds
 from dagscope_gui.jobs.task import Task
@@ -79,3 +79,16 @@ def test_a_progress_row_shows_only_while_its_task_is_slow(qtbot):
     assert seen == [True] and row.stage.text() == "Starting…"
     row.cancel.click()
     assert seen == [True, False] and not row.isVisible() and not task.running
+
+
+def test_the_current_entry_of_an_open_list_can_be_read(qtbot):
+    qtbot.addWidget(box := QComboBox())
+    box.addItems(["MMMM", "Other"])
+    box.show()
+    box.showPopup()
+    view = box.view()
+    image = view.viewport().grab(view.visualRect(view.currentIndex()).adjusted(3, 3, -3, -3))
+    image = image.toImage()
+    shades = [image.pixelColor(x, image.height() // 2).lightness() for x in range(image.width())]
+    box.hidePopup()
+    assert max(shades) - min(shades) > 100
