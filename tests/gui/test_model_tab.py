@@ -217,3 +217,13 @@ def test_a_number_typed_after_a_click_on_a_variable_goes_to_its_table(user):
     u.type("0.2\n")
     assert chance(u.settle(), "A") == pytest.approx(0.2)
     assert not u.editor.project.scenario.observed
+
+
+def test_the_numbers_page_says_why_there_are_no_bars_and_the_graph_gets_the_keys_back(user):
+    u = user("dag { A -> B }")
+    u.click("B")
+    u.tab("Model")
+    u.press("continuous").press("Fill at random").press("Selected")
+    assert "so it needs states" in u.settle().press("Numbers").words()
+    u.window.side.tabs.panel("Model").numbers.grid.setFocus()
+    assert u.press("Beliefs").window.focusWidget() is u.canvas

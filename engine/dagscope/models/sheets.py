@@ -178,7 +178,8 @@ def read_number(text: str) -> float:
             return number
     except (ValueError, ZeroDivisionError):
         pass
-    raise ModelError(f"“{text.strip()[:40]}” is not a number.")
+    typed = text.strip()[:40]
+    raise ModelError(f"“{typed}” is not a number." if typed else "A number is needed here.")
 
 
 def pasted_cells(sheet: Sheet, text: str, places: Sequence[tuple[int, int]]) -> Cells:

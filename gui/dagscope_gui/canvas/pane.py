@@ -40,8 +40,8 @@ class Pane(QWidget):
         self.bar, self.canvas = ViewBar(), Canvas(editor, camera)
         self.card = RemarkCard(self.canvas, self.stage)
         layout = column(self, 0)
-        layout.addWidget(self.bar)
-        layout.addWidget(self.canvas, 1)
+        layout.addWidget(self.canvas, 1)  # First, to get the focus from whatever closes with it.
+        layout.insertWidget(0, self.bar)
         self.emphasis = Emphasis()
         self._at_rest = Picture()  # Edges make way for a dragged node only when it is dropped.
         self._being_routed = Drawing(), Emphasis()

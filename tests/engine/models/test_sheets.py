@@ -88,7 +88,7 @@ def test_what_cannot_be_pasted_is_named(text, cause):
 
 @pytest.mark.parametrize("text", ["nan", "inf", "1/0", "", "%", "1e999"])
 def test_only_finite_numbers_are_read(text):
-    with pytest.raises(ModelError, match="not a number"):
+    with pytest.raises(ModelError, match="not a number" if text else "number is needed"):
         read_number(text)
 
 

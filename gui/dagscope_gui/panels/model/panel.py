@@ -109,7 +109,7 @@ class ModelPanel(Panel):
         self._head.setVisible(numbered)
         if not numbered or self.switch.chosen == BELIEFS:
             self._caveat.hide()
-        elif self.inference.beliefs:
+        elif self.inference.beliefs or self.inference.problem:
             self._show_caveat()
 
     def _show_caveat(self) -> None:
@@ -134,7 +134,7 @@ class ModelPanel(Panel):
     def _take_key(self, text: str) -> None:
         if not self.inference.model:
             return
-        if self.switch.chosen == NUMBERS and text and text in "0123456789.":
+        if self.switch.chosen == NUMBERS and text and text in "0123456789.-":
             self.numbers.start_typing(text)
         else:
             self.beliefs.holding.take_key(text)
