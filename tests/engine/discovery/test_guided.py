@@ -124,6 +124,13 @@ def test_a_hub_is_called_hidden_only_if_it_is_and_then_with_a_caution(hidden):
     assert notes == [{b for *_, b in arrows}] * hidden
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_sets_that_cancel_by_chance_cut_no_edge_among_the_children_of_a_hub(seed):
+    children = " ".join(f"H -> Y{n}" for n in range(10))
+    graph = ds.parse_graph(f"dag {{ H [latent] {children} Y0 -> {{Y1 Y2 Y3}} Y1 -> Y4 Y2 -> Y5 }}")
+    assert edges(guided(exact(graph, 30_000, seed)).pag) == edges(ds.to_pag(graph))
+
+
 def test_among_equally_good_graphs_the_one_that_claims_less_is_chosen():
     bold, modest = (ds.parse_graph(f"dag {{ A -> B {arrow} C }}") for arrow in ("<-", "->"))
     assert most_typical([bold, modest] * 2) == 1

@@ -12,13 +12,17 @@ from dagscope.arrays import Floats, Ints
 from dagscope.discovery.guided.chain import Model
 from dagscope.discovery.guided.columns import Columns
 from dagscope.discovery.guided.pruning import Cuts
+from dagscope.graph.graph import Graph
 
 _DRAWS, _JITTER = 8, 0.4
 _PLAIN = 10  # Standard errors. Chance cancellations of weaker relations are common.
+# Each further neighbour of both ends doubles the sets that were tried, and so the chance that one
+# cancels by accident. Among the children of a hidden hub, some set nearly always does.
+_FEW_NEIGHBOURS = 3
 
 
-def cancelled(model: Model, columns: Columns, cuts: Cuts) -> Cuts:
-    """Return the cuts that would be plainly wrong if the weights were a little different."""
+def cancelled(model: Model, columns: Columns, mag: Graph, cuts: Cuts) -> Cuts:
+    """Return the cuts of `mag` that slightly different weights would make plainly wrong."""
     if not cuts:
         return {}
     asked = sorted({variable for pair, given in cuts.items() for variable in (*pair, *given)})
@@ -32,7 +36,9 @@ def cancelled(model: Model, columns: Columns, cuts: Cuts) -> Cuts:
         precision = np.linalg.inv(block + 1e-12 * block * np.eye(len(places)))
         scale = np.einsum("dii->di", precision)
         squares = np.square(precision) / scale[:, None] / scale[:, :, None]
-        if columns.rows * squares[:, : len(x), len(x) : len(x) + len(y)].sum() > _DRAWS * _PLAIN**2:
+        between = squares[:, : len(x), len(x) : len(x) + len(y)].sum() / _DRAWS
+        shared = (mag.bits.adjacent(pair[0]) & mag.bits.adjacent(pair[1])).bit_count()
+        if np.sqrt(columns.rows * between) * 0.5 ** max(shared - _FEW_NEIGHBOURS, 0) > _PLAIN:
             kept[pair] = given
     return kept
 

@@ -1,6 +1,7 @@
 """The causal graph that explains the data best, from whichever score search suits them."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Fit(NamedTuple):
     """A DAG or ADMG, with what the targeted tests need to know from the score."""
 
     graph: Graph
-    telling: Callable[[Cuts], Cuts]  # Those of the tests' findings that speak against the graph.
+    telling: Callable[[Graph, Cuts], Cuts]  # Those cuts of its MAG that speak against the graph.
     holds: Holds
     notes: tuple[Statement, ...] = ()
 
@@ -71,7 +72,7 @@ def best_fit(
     chosen = most_typical(graphs)
     return Fit(
         graphs[chosen],
-        lambda cuts: cancelled(models[chosen], columns, cuts),
+        partial(cancelled, models[chosen], columns),
         lambda questions: bool((tester.p_values(questions) > settings.alpha).all()),
         (*notes, *_hub_notes(graphs[chosen])),
     )
@@ -98,7 +99,7 @@ def _by_order(data: Encoded, gains: Gains, permissions: Permissions, progress: P
         for cause in members(parents)
     ]
     graph = Graph(names, edges, "admg")
-    return Fit(graph, lambda cuts: cuts, lambda questions: bool((gains(questions) < 0).all()))
+    return Fit(graph, lambda mag, cuts: cuts, lambda questions: bool((gains(questions) < 0).all()))
 
 
 def _as_graph(model: Model, variables: tuple[str, ...], columns: Columns) -> Graph:

@@ -26,7 +26,7 @@ def search(
         mag = to_mag(fit.graph)
         if not permissions.tighten(fit.graph, mag):
             break
-    cuts = fit.telling(separable(mag, tester, settings, part_of(progress, 0.8, 0.9)))
+    cuts = fit.telling(mag, separable(mag, tester, settings, part_of(progress, 0.8, 0.9)))
     mag = prune(mag, cuts, fit.holds, settings, part_of(progress, 0.9, 0.95))
     progress("Orienting the edges", 0.95)
     rules = rules_without(mag, {})
