@@ -223,3 +223,10 @@ def test_graphs_are_compared_and_improved(with_data):
     assert me.editor.project.kept["version 1"].graph == graph_of(CHAIN)
     me.command("undo")
     assert "fits the data badly" in me.words()
+
+
+def test_the_whole_graph_is_judged_beside_unordered_categories_and_says_so(with_data):
+    rows = linear_rows(graph_of(CHAIN), 300).assign(D=[*"xyz"] * 100)
+    me, panel = with_data(CHAIN, rows)
+    for link in ("Fit and compare", "Improve"):
+        assert "takes no unordered categories: D" in me.press(link).words(panel.whole)

@@ -116,7 +116,9 @@ def _in_brief(analysis: Analysis, omissions: list[str]) -> Iterator[Block]:
         yield effect.verdict_banner(analysis.effect)
     if isinstance(analysis.estimate, EffectEstimate):
         banner, best = effect.estimate_banner(analysis.estimate), analysis.estimate.best
-        yield replace(banner, reason=f"{best.basis} {banner.reason}") if best else banner
+        if best:
+            banner = replace(banner, reason=" ".join((best.basis, banner.reason, *best.cautions)))
+        yield banner
     if isinstance(analysis.check, ModelCheck):
         yield constraints.check_banner(analysis.check)
     elif isinstance(analysis.constraints, Listing):

@@ -14,7 +14,7 @@ from dagscope_gui.panels.discover.replay import Replay
 from dagscope_gui.panels.discover.signs.page import Signs
 from dagscope_gui.panels.effect.panel import EffectPanel
 from dagscope_gui.panels.model.panel import ModelPanel
-from dagscope_gui.panels.separation import SeparationPanel
+from dagscope_gui.panels.separation.panel import SeparationPanel
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window

@@ -12,7 +12,7 @@ from dagscope_gui.panels.panel import Panel
 
 SIDE = {
     "Effect": "dagscope_gui.panels.effect.panel:EffectPanel",
-    "Separation": "dagscope_gui.panels.separation:SeparationPanel",
+    "Separation": "dagscope_gui.panels.separation.panel:SeparationPanel",
     "Constraints": "dagscope_gui.panels.constraints.panel:ConstraintsPanel",
     "Discover": "dagscope_gui.panels.discover.panel:DiscoverPanel",
     "Model": "dagscope_gui.panels.model.panel:ModelPanel",

@@ -14,6 +14,7 @@ from dagscope_gui.painting import font, type_scale
 
 _SIZE, _LIMIT_SIZE, _SUM_SIZE = 13, 10, 21
 _INDENT, _LEADING = 12, 3
+_WIDTH_STEP = 16
 _INDEPENDENT = "⫫"  # Few fonts have it, so it is drawn.
 _OPENERS, _CLOSERS = ("(", "["), (")", "]", ",", "|", "=")
 
@@ -34,14 +35,18 @@ class FormulaView(QWidget):
             self.update()
 
     def heightForWidth(self, width: int) -> int:
-        box = typeset(self._mathml, int(width / type_scale(self)))
+        box = self._typeset(width)
         return round((box.above + box.below + 8) * type_scale(self))
+
+    def _typeset(self, width: int) -> "Box":
+        """Layouts try dozens of widths that are nearly the same, so those share one setting."""
+        return typeset(self._mathml, int(width / type_scale(self)) // _WIDTH_STEP * _WIDTH_STEP)
 
     def sizeHint(self) -> QSize:
         return QSize(60, 18)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box = typeset(self._mathml, int(self.width() / type_scale(self)))
+        box = self._typeset(self.width())
         with QPainter(self) as painter:
             painter.scale(type_scale(self), type_scale(self))
             painter.translate(0, round(box.above) + 4)
@@ -117,17 +122,21 @@ def _block(element: Element, room: float, size: int) -> Box:
 
 
 def _lines(boxes: list[Box], room: float) -> list[Box]:
-    words: list[Box] = []
+    words: list[list[Box]] = []
     for box in boxes:
-        if words and (box.clings_left or words[-1].clings_right):
-            box = _joined([words.pop(), box])
-        words.append(box)
-    lines: list[Box] = []
+        if not words or not (box.clings_left or words[-1][-1].clings_right):
+            words.append([])
+        words[-1].append(box)
+    lines: list[list[Box]] = []
+    used = 0.0
     for word in words:
-        if lines and lines[-1].width + word.width <= room:
-            word = _joined([lines.pop(), word])
-        lines.append(word)
-    return lines
+        width = sum(box.width for box in word)
+        if not lines or used + width > room:
+            lines.append([])
+            used = 0
+        lines[-1] += word
+        used += width
+    return [_joined(line) for line in lines]
 
 
 def _joined(boxes: list[Box]) -> Box:

@@ -32,14 +32,18 @@ class FamilyCards(QWidget):
 
     def __init__(self, stage: Stage, explain: Explain, extend: Callable[[str], object]) -> None:
         super().__init__()
-        self._cards = {f: FamilyCard(stage, f, explain, partial(extend, f)) for f in FAMILIES}
+        self._stage, self._explain, self._extend = stage, explain, extend
+        self._cards: dict[str, FamilyCard] = {}
         self._layout, self.fold = column(self, 10), Fold("")
         self._layout.addWidget(self.fold)
         self._placed: tuple[list[str], list[str]] = [], []
-        for card in self._cards.values():
-            self.fold.body.addWidget(card)
 
     def __getitem__(self, family: str) -> "FamilyCard":
+        """A card is built when first wanted; most graphs need only a few."""
+        if family not in self._cards:
+            extend = partial(self._extend, family)
+            self._cards[family] = FamilyCard(self._stage, family, self._explain, extend)
+            self.fold.body.addWidget(self._cards[family])
         return self._cards[family]
 
     def show_sections(self, sections: Sequence[Section]) -> None:
@@ -50,7 +54,7 @@ class FamilyCards(QWidget):
         amount = "Over " * any(each.more for each in minor) + amount
         self._place(sections, minor, amount if count else "What was not covered")
         for each in sections:
-            self._cards[each.family].show_section(each)
+            self[each.family].show_section(each)
 
     def show_outcomes(self, outcomes: Sequence[Outcomes]) -> None:
         ordered = sorted(outcomes, key=lambda each: (not each.failed, not each.count))
@@ -60,7 +64,7 @@ class FamilyCards(QWidget):
         titles += ["some constraints were not tested"] * any(not each.count for each in minor)
         self._place(ordered, minor, "; ".join(titles).capitalize())
         for each in outcomes:
-            self._cards[each.family].show_outcomes(each)
+            self[each.family].show_outcomes(each)
 
     def _place(self, every: Sequence[_Content], minor: Sequence[_Content], title: str) -> None:
         folded = [each.family for each in minor]
@@ -70,10 +74,10 @@ class FamilyCards(QWidget):
             for card in self._cards.values():
                 card.hide()
             for place, family in enumerate(shown):
-                self._layout.removeWidget(self._cards[family])
-                self._layout.insertWidget(place, self._cards[family])
+                self._layout.removeWidget(self[family])
+                self._layout.insertWidget(place, self[family])
             for family in folded:
-                self.fold.body.addWidget(self._cards[family])
+                self.fold.body.addWidget(self[family])
         self.fold.button.say(title)
         self.fold.setVisible(bool(folded))
         self.setVisible(bool(every))

@@ -10,8 +10,8 @@ from dagscope.constraints.fitting.results import MODELS
 from dagscope.data.choices import TESTS
 from dagscope.prose import capitalised
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.panels.discover.parts import named
 from dagscope_gui.widgets.blocks import Fold
+from dagscope_gui.widgets.inputs import named
 
 _ALPHAS = {0.05: "5%", 0.01: "1%", 0.001: "0.1%"}
 _MODELS = {"auto": "Automatic", **{name: capitalised(n) for name, n in MODELS.items()}}

@@ -144,7 +144,7 @@ class WholeCard(Card):
             after = f"Afterwards: {found.after.figures} Other graphs may fit as well."
             apply = Button("Apply the changes", partial(self._apply, found))
             parts += [Label(after, "muted"), Flow(apply)]
-        self._put(*parts)
+        self._put(*parts, *(Label(note, "muted") for note in found.after.notes))
 
     def _apply(self, found: Improvement) -> None:
         self._draw("Improve the graph", self._editor.drawing.with_graph(found.graph))

@@ -1,5 +1,1 @@
 """The Separation tab."""
-
-from dagscope_gui.panels.separation.panel import SeparationPanel
-
-__all__ = ["SeparationPanel"]
