@@ -12,8 +12,8 @@ from dagscope.data.choices import TESTS, Option
 from dagscope.discovery.settings import COLLIDER_RULES, METHODS, Settings
 from dagscope.errors import DagscopeError
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.panels.discover.parts import named
 from dagscope_gui.widgets.blocks import Fold
+from dagscope_gui.widgets.inputs import named
 from dagscope_gui.widgets.text import Label, Link, tooltip
 
 MENUS: dict[str, Mapping[str, Option]] = {

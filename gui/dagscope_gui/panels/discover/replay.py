@@ -12,10 +12,11 @@ from dagscope_gui.document.stage import DRAWN, FOUND
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.discover import work
 from dagscope_gui.panels.discover.found_view import found_view
-from dagscope_gui.panels.discover.parts import Page, named, slider
+from dagscope_gui.panels.discover.parts import Page
 from dagscope_gui.panels.discover.runner import Runner
 from dagscope_gui.panels.discover.runs import known_positions
 from dagscope_gui.widgets.blocks import Banner
+from dagscope_gui.widgets.inputs import named, slider
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.rows import spread
 from dagscope_gui.widgets.text import Button, Label

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from dagscope.discovery.settings import Settings
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.panels.discover.parts import set_quietly, slider
 from dagscope_gui.panels.discover.runner import Runner
+from dagscope_gui.widgets.inputs import set_quietly, slider
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.rows import spread
 from dagscope_gui.widgets.text import Label

@@ -10,10 +10,11 @@ from dagscope.discovery.settings import MAX_RESAMPLES
 from dagscope.graph.edge import Edge, Witness
 from dagscope.prose import counted
 from dagscope_gui.document.editor import Editor
-from dagscope_gui.panels.discover.parts import Page, named, set_quietly, slider
+from dagscope_gui.panels.discover.parts import Page
 from dagscope_gui.panels.discover.run_bar import RunBar
 from dagscope_gui.panels.discover.runner import Runner
 from dagscope_gui.widgets.blocks import Fold, Row
+from dagscope_gui.widgets.inputs import named, set_quietly, slider
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.rows import Rows, noted, spread
 from dagscope_gui.widgets.text import Label

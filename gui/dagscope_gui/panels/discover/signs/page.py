@@ -21,13 +21,14 @@ from dagscope.discovery.signs.questions import (
 from dagscope.graph.edge import Witness
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.panels.discover.parts import Page, named
+from dagscope_gui.panels.discover.parts import Page
 from dagscope_gui.panels.discover.run_bar import RunBar
 from dagscope_gui.panels.discover.runner import Runner
 from dagscope_gui.panels.discover.signs import work
 from dagscope_gui.panels.discover.signs.adding import node_names
 from dagscope_gui.panels.discover.signs.result import Result
 from dagscope_gui.widgets.blocks import Row
+from dagscope_gui.widgets.inputs import named
 from dagscope_gui.widgets.layouts import Flow, clear, column
 from dagscope_gui.widgets.picker import NodePicker
 from dagscope_gui.widgets.text import Label

@@ -20,11 +20,11 @@ from dagscope.models.brushwork import Brushwork, Stroke
 from dagscope_gui.dialogs import choose_target
 from dagscope_gui.jobs.pool import model_pool
 from dagscope_gui.jobs.task import Task
-from dagscope_gui.panels.discover.parts import named, slider
 from dagscope_gui.panels.model.parts import Switch
 from dagscope_gui.panels.model.segmenting import work
 from dagscope_gui.panels.model.segmenting.view import PictureView
 from dagscope_gui.widgets.blocks import Banner
+from dagscope_gui.widgets.inputs import named, slider
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.text import Button, Label, Link
 from dagscope_gui.window import Window
