@@ -27,7 +27,7 @@ from dagscope_gui.panels.panel import Panel
 from dagscope_gui.panels.side import Side
 from dagscope_gui.panels.tabs import DRAWERS, Tabs
 from dagscope_gui.status import Status
-from dagscope_gui.toolbar import toolbar
+from dagscope_gui.toolbar import Toolbar
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import caption, icon, tooltip
 
@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self.menus = fill_menus(
             self.menuBar(), zip(self.commands, self.action.values(), strict=True)
         )
-        self.toolbar = toolbar(self.action)
+        self.toolbar = Toolbar(self.action)
         self.addToolBar(self.toolbar)
         self._connect()
         self._restore()

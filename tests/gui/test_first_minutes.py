@@ -71,3 +71,10 @@ def test_h_on_one_variable_names_the_key_that_hides_it(me):
     assert "To mark Parents itself as hidden, press U" in me.card
     me.key("U")
     assert "Parents" in me.graph.latent
+
+
+def test_every_button_of_the_toolbar_fits_a_projector(user):
+    me = user()
+    me.window.resize(1024, 768)
+    bar = me.settle().window.toolbar
+    assert all(bar.widgetForAction(action).isVisible() for action in bar.actions())
