@@ -210,7 +210,9 @@ def test_a_lesson_in_the_making_outlives_a_crash(user, desk):
     teacher.command("record").push("Add this state as a step")
     teacher.type("Stones\tThere are {rows(")
     teacher.view("ADMG").push("Add this state as a step")
-    teacher.type("Last")
+    teacher.type("Next")
+    teacher.player.steps.list.setCurrentRow(2)
+    teacher.type("Last")  # Of a step that is not added yet.
     home = teacher.window.files.recovery.folder.parent
     wait_until(lambda: any("Last" in each.read_text() for each in home.glob("*/draft.lesson")))
     (folder,) = (each.parent for each in home.glob("*/draft.lesson"))
@@ -221,6 +223,7 @@ def test_a_lesson_in_the_making_outlives_a_crash(user, desk):
     steps = again.player.steps.snapshots
     assert [(each.words.title, each.words.text) for each in steps] == [
         ("Stones", "There are {rows("),
+        ("Next", ""),
         ("Last", ""),
     ]
     assert again.shown.kind == "admg" and again.editor.project.data.rows == 700

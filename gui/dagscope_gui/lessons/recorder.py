@@ -188,6 +188,7 @@ class Recorder(Guide):
 
     def _follow(self) -> None:
         recording, row = self.recording, self.steps.row
-        self._draft.follow(recording if recording.snapshots and recording != self._saved else None)
+        draft = replace(recording, snapshots=recording.snapshots + self.steps.spare)
+        self._draft.follow(draft if draft.snapshots and draft != self._saved else None)
         self._save.setEnabled(bool(recording.snapshots))
         self.bar.words.setText(_WRITING.format(row + 1) if self.steps.chosen else _START)

@@ -106,6 +106,14 @@ class StepList(QWidget):
     def has_spare_words(self) -> bool:
         return self._coming != Step()
 
+    @property
+    def spare(self) -> tuple[Snapshot, ...]:
+        """The step to come as it would be added now, if it has words."""
+        held = self.hold_back.isChecked()
+        return (
+            (Snapshot(self._take(), self._coming, holds_back=held),) if self.has_spare_words else ()
+        )
+
     def fill(self, snapshots: Iterable[Snapshot], row: int) -> None:
         self.snapshots = list(snapshots)
         self._list(row)
@@ -116,8 +124,7 @@ class StepList(QWidget):
         if self.chosen or not self.has_spare_words:
             self.insert(self.row + 1, Snapshot(self._take()))
         else:
-            held = self.hold_back.isChecked()
-            self.snapshots.append(Snapshot(self._take(), self._coming, holds_back=held))
+            self.snapshots += self.spare
             self._coming = Step()
             self._list(len(self.snapshots))
         self.title.setFocus()
