@@ -132,6 +132,12 @@ class Dataset:
         rows = f"{self.rows:,}{among} rows" if among else counted(self.rows, "row")
         return f"{rows} and {counted(len(self.columns), 'column')}."
 
+    @property
+    def restriction(self) -> str:
+        """Say which rows the filters keep; "" if there are none."""
+        kept = [f"{step.column} {step.clause}" for step in self.steps if isinstance(step, Filter)]
+        return f"Only rows where {listed(kept)} are used." if kept else ""
+
     def why_ignored(self, column: str) -> str:
         chosen = any(isinstance(step, Retype) and step.column == column for step in self.steps)
         return (not chosen and self.reasons.get(column)) or "its type is set to ignored"

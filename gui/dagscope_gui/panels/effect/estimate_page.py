@@ -137,7 +137,9 @@ class EstimatePage(QWidget):
         assert found
         self.chosen = chosen = found.first(self._strategy, self._label)
         if found.best and chosen:
-            detail = " ".join(filter(None, (chosen.precision, chosen.basis, chosen.concerns)))
+            among = data.restriction if (data := self._editor.project.data) else ""
+            parts = chosen.precision, chosen.basis, chosen.concerns, among
+            detail = " ".join(filter(None, parts))
             tone = "warning" if found.doubt or chosen.concerns else ""
             self.banner.say(chosen.sentence, detail, tone)
         elif found.best:
