@@ -11,6 +11,7 @@ from dagscope import Dataset
 from dagscope.data.steps import Log, Rank
 from dagscope.formats.project import Project
 from dagscope.formats.project_file import read_project
+from dagscope_gui.document.examples import example_with_data
 from dagscope_gui.theme import theme
 from data_driver import activate, cells, choose_entry, click_header, enter, pick
 from driver import SHIFT, laid
@@ -242,3 +243,16 @@ def test_a_scale_of_answers_becomes_ordinal_in_one_click(opened):
     assert "low < mid < high" in page(driver, space, "Notes")
     assert data(driver.press("Use the order")).types["grade"] == "ordinal"
     assert "ordered answers" not in driver.words(space)
+
+
+def test_the_plot_opens_on_the_question_and_outlasts_a_click(user):
+    me = user(example_with_data("Card's college study (an instrument)"))
+    view = me.command("show_plot").window.drawer.panel("Data").workspace.plot.plot
+    me.click("City")
+    me.settle()
+    assert view.isVisible()
+    assert (view.plot.x.name, view.plot.y.name) == ("educ", "lwage")
+
+    me.stage.notify("Even in the little room that the drawer leaves, this covers no variable.")
+    lowest = me.settle().canvas.picture.nodes["Ability"].bounds.bottom
+    assert me.canvas.to_screen(1j * lowest).y() < me.window.board.active.card.y()

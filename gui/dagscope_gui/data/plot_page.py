@@ -13,7 +13,7 @@ from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below
 from dagscope_gui.widgets.picker import NamePopup
 from dagscope_gui.widgets.plot import PairPlot
-from dagscope_gui.widgets.text import Button, Label
+from dagscope_gui.widgets.text import DropChip, Label
 
 _PURPOSES = ("First column", "Second column", "Split by")
 _NOTHING = "(nothing)"
@@ -27,7 +27,7 @@ class PlotPage(QWidget):
         super().__init__()
         self._names: Sequence[str] = ()
         self._chosen: Sequence[str] = ()
-        self.chips = [Button("", partial(self._choose, place), "chip") for place in range(3)]
+        self.chips = [DropChip("", partial(self._choose, place)) for place in range(3)]
         self.plot, self.message = PairPlot(), Label(look="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = column(self, 4, (10, 6))

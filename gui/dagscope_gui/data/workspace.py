@@ -1,6 +1,6 @@
 """The table with its pages, once there are data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
 
@@ -39,6 +39,7 @@ class Workspace(QSplitter):
         self.table.chosen.connect(self._click)
         self.table.menu_wanted.connect(self._open_menu)
         self.plot.chosen.connect(self.choose)
+        self.pages.currentChanged.connect(self._complete_the_pair)
         self.notes.set_aside.connect(self.table.set_aside)
         editor.stage.selection_changed.connect(self._follow_selection)
         self.table.all_chosen.connect(lambda: self.choose(self.dataset.columns))
@@ -47,6 +48,7 @@ class Workspace(QSplitter):
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         head, left = QHBoxLayout(), QWidget()
         head.setContentsMargins(12, 5, 12, 5)
+        head.setSpacing(12)
         head.addWidget(self.title, 1)
         head.addWidget(self._filter)
         layout = column(left, 0)
@@ -103,9 +105,23 @@ class Workspace(QSplitter):
         self.pages.setCurrentWidget(self.plot)
 
     def filter_rows(self) -> None:
-        used = (name for name, kind in self.dataset.types.items() if kind != "ignored")
-        name = next(chain(self.chosen, used, self.dataset.columns))
+        name = next(chain(self.chosen, self._in_use(), self.dataset.columns))
         ConditionDialog(self, self.dataset, name, self.changes, Filter).open()
+
+    def _in_use(self) -> list[str]:
+        return [name for name, kind in self.dataset.types.items() if kind != "ignored"]
+
+    def _columns_of(self, nodes: Iterable[str]) -> list[str]:
+        names = names_in_graph(self.dataset, self._editor.graph, keep_spare=True)
+        columns = {node: name for name, node in names.items()}
+        return [columns[node] for node in nodes if node in columns]
+
+    def _complete_the_pair(self) -> None:
+        """The plot opens on the exposure and the outcome, or else on the first columns."""
+        if self.pages.currentWidget() is self.plot and len(self.chosen) < 2:
+            graph = self._editor.graph
+            asked = self._columns_of([*sorted(graph.exposure), *sorted(graph.outcome)])
+            self.choose(list(dict.fromkeys([*self.chosen, *asked, *self._in_use()]))[:2])
 
     def _click(self, name: str, adding: bool) -> None:
         others = [each for each in self.chosen if each != name and adding]
@@ -115,11 +131,10 @@ class Workspace(QSplitter):
         nodes = self._editor.stage.selection.nodes
         if not nodes or not self.isVisible():
             return
-        names = names_in_graph(self.dataset, self._editor.graph, keep_spare=True)
-        columns = {node: name for name, node in names.items()}
-        if picked := [columns[node] for node in nodes if node in columns]:
+        if picked := self._columns_of(nodes):
             self.table.reveal(picked[-1])
-        self._pick(picked)
+        if len(picked) > 1 or self.pages.currentWidget() is not self.plot:  # Else the plot stays.
+            self._pick(picked)
 
     def _pick(self, names: Sequence[str]) -> None:
         self.choose(names)

@@ -71,4 +71,4 @@ class _Strip(QWidget):
         self.setMinimumHeight(22)
 
     def paintEvent(self, event: QEvent) -> None:
-        paint_sheet(self, self._lay_out(self.width(), self.height()))
+        paint_sheet(self, self._lay_out)

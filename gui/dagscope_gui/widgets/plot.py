@@ -1,7 +1,7 @@
 """The plots that the engine lays out, painted by Qt."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from dagscope.drawing.shapes import DASHES
 from dagscope.plots.pair import pair
 from dagscope.plots.sheet import Dots, Sheet, Trace
-from dagscope_gui.painting import paint
+from dagscope_gui.painting import paint, type_scale
 from dagscope_gui.theme import theme, theme_colour
 from dagscope_gui.widgets.text import tooltip
 
@@ -33,10 +33,13 @@ class PlotView(QWidget):
         self.setSizePolicy(policy)
 
     def heightForWidth(self, width: int) -> int:
-        return ceil(self._sheet(max(width, 100)).height)
+        return ceil(self._at(int(width / type_scale(self))).height * type_scale(self))
 
     def paintEvent(self, event: QEvent) -> None:
-        paint_sheet(self, self._sheet(max(self.width(), 100)))
+        paint_sheet(self, lambda width, _: self._at(width))
+
+    def _at(self, width: int) -> Sheet:
+        return self._sheet(max(width, 100))
 
 
 class PairPlot(QWidget):
@@ -46,7 +49,7 @@ class PairPlot(QWidget):
         super().__init__()
         self.plot: Plot | None = None
         self.setAccessibleName("Plot")
-        self.setMinimumSize(200, 130)
+        self.setMinimumSize(200, 80)
 
     def sizeHint(self) -> QSize:
         return QSize(340, 190)
@@ -59,12 +62,16 @@ class PairPlot(QWidget):
 
     def paintEvent(self, event: QEvent) -> None:
         if self.plot:
-            paint_sheet(self, pair(self.plot, self.width(), self.height()))
+            paint_sheet(self, partial(pair, self.plot))
 
 
-def paint_sheet(widget: QWidget, sheet: Sheet) -> None:
+def paint_sheet(widget: QWidget, lay_out: Callable[[int, int], Sheet]) -> None:
+    """Fill the widget with a plot, whose type grows with the widget's."""
+    scale = type_scale(widget)
+    sheet = lay_out(int(widget.width() / scale), int(widget.height() / scale))
     with QPainter(widget) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(scale, scale)
         for shape in sheet.shapes:
             if isinstance(shape, Dots):
                 colour = theme_colour(shape.colour, shape.opacity)
