@@ -167,7 +167,7 @@ class Board(QSplitter):
     def _show_remarks(self) -> None:
         for pane in self.open_panes:
             pane.show_remark()
-        if self._shared.largest > 1:
+        if self._shared.largest > 1 or any(pane.covered for pane in self.open_panes):
             self._refit()
 
     def _fit_if_new(self, pane: Pane) -> None:
@@ -194,9 +194,10 @@ class Board(QSplitter):
 
     def _room(self, canvas: QSize) -> int:
         """While presenting, the graph takes all the room that the cards on show leave."""
-        if self._shared.largest == 1:
-            return usual_room(canvas)
-        return max(pane.card.height() if pane.card.remark else 0 for pane in self.open_panes)
+        cards = max(pane.card.height() if pane.card.remark else 0 for pane in self.open_panes)
+        if self._shared.largest > 1:
+            return cards
+        return max(usual_room(canvas), min(cards, canvas.height() // 3))
 
     def _refit(self) -> None:
         for camera in (self._shared, self._apart):

@@ -83,6 +83,12 @@ class Pane(QWidget):
         deriving = self._deriving.running and self.view not in (DRAWN, FOUND)
         return deriving or self._routing.running
 
+    @property
+    def covered(self) -> bool:
+        """Whether the card reaches above the foot of the graph."""
+        foot = self.canvas.to_screen(1j * self.canvas.picture.bounds.bottom).y()
+        return self.card.remark is not None and self.card.y() < foot
+
     def set_view(self, view: str, number: int = 0) -> None:
         if view != self.view:
             self._derived = None

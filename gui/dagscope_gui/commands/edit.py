@@ -71,8 +71,12 @@ def _insert(window: "Window", label: str, part: Drawing) -> None:
         after = window.editor.drawing
         notes = frozenset(range(len(before.notes), len(after.notes)))
         added = Selection(after.graph.nodes[len(before.graph.nodes) :], notes=notes)
-        window.stage.select(added if before.graph.nodes else Selection())
-        window.board.fit_if_hidden()
+        if before.graph.nodes:
+            window.stage.select(added)
+            window.board.fit_if_hidden()
+        else:
+            window.stage.select(Selection())
+            window.board.fit()
 
 
 def _select_all(window: "Window") -> None:
