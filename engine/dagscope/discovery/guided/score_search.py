@@ -26,10 +26,9 @@ _HIDING[_CHILD, _CHILD] = 0.03, 0.1, 0.2, 0.2, 0.35, 0, 0.35, 0.35
 _HIDING[_CHILD, _HIDDEN] = 0, 0.2, 0.8, 0.8, 0.5, 0, 0.4, 0.4
 _HIDING[_HIDDEN, _CHILD] = 0.02, 0.2, 0.25, 0.25, 0.55, 0.55, 0.1, 0.15
 _HIDING[_HIDDEN, _HIDDEN] = 0, 0.2, 0.5, 0.5, 0.3, 0.5, 0.1, 0.1
-_FEW_COLUMNS = 32  # Up to here there is time for more chains.
+_FEW_COLUMNS = 32  # Up to here there is time for more chains and moves.
 HUB_COLUMNS = 120  # And up to here, for a closer look at hubs.
-_EFFORT = 1.3  # Scales the rates.
-_FEWEST_EDGES = 35  # A small graph gets the moves of one with so many, at the plain rates.
+_FEWEST_EDGES = 35  # A smaller graph gets the moves of one with so many.
 _WORK = 1e7  # For each column in a round: a millisecond or two. Only dense graphs use it up.
 _POSTERIOR = 2.0  # At this heat, a graph is visited about as often as its score deserves.
 _COOLING, _SAMPLING = np.linspace(5.5, 2.5, 8).tolist(), [_POSTERIOR] * 7
@@ -44,7 +43,7 @@ class ScoreSearch:
     def __init__(self, columns: Columns, permissions: Permissions) -> None:
         self._columns, self._permissions, self._size = columns, permissions, len(columns.owner)
         required = columns.firsts(permissions.required)
-        count = 4 if self._size <= _FEW_COLUMNS else 2
+        count, self._effort = (4, 1.3) if self._size <= _FEW_COLUMNS else (2, 1.0)
         self._chains = [Chain(columns, required, seed) for seed in range(count)]
         apart = columns.firsts(np.argwhere(np.triu(permissions.apart)).tolist())
         self._confounding = np.array([(CONFOUND, *pair, 0) for pair in apart], int).reshape(-1, 4)
@@ -102,7 +101,7 @@ class ScoreSearch:
         causes, effects = model.causes, model.effects
         roles = np.full(len(model.noise), _PLAIN)
         roles[effects[causes >= self._size]], roles[self._size :] = _CHILD, _HIDDEN
-        effort = max(_EFFORT, _FEWEST_EDGES / max(len(causes), 1))
+        effort = max(self._effort, _FEWEST_EDGES / max(len(causes), 1))
         expected = effort * rates[roles[causes], roles[effects]].ravel()
         times = (expected + random.random(len(expected))).astype(int)
         edge, kind = np.divmod(random.permutation(np.arange(len(times)).repeat(times)), CONFOUND)
