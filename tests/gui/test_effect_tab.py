@@ -324,3 +324,8 @@ def test_with_nothing_drawn_it_leads_to_the_graph_from_data(tab):
 def test_a_confounder_that_is_also_a_collider_is_pointed_out(user):
     me = user("dag { X [exposure] Y [outcome] X <- A -> M <- B -> Y  X <- M -> Y <- X }")
     assert "But M is also a collider" in me.press("Each variable's part").words()
+
+
+def test_a_hidden_outcome_is_named_as_such_in_a_view_that_lacks_it(user):
+    me = user("dag { X [exposure] Y [outcome, latent] X -> Y -> Z }").view("ADMG")
+    assert "Y is hidden" in me.press("Ask the ADMG alone").words()

@@ -41,8 +41,10 @@ def assert_a_reopened_copy_agrees(u, user, path):
         return 0
     write_project(u.editor.project, path)
     fresh = user(read_project(path))
-    fresh.window.board.set_view(fresh.window.board.active, u.stage.view)
     fresh.window.show_panel(u.window.side.tabs.title)
+    fresh.settle().window.board.set_view(fresh.window.board.active, u.stage.view)
+    if "Ask your drawing" in u.words():  # This choice is not saved.
+        fresh.press(f"Ask the {u.stage.view.upper()} alone")
     assert answers(u) == answers(fresh)
     fresh.window.files.saved = fresh.editor.project
     fresh.window.close()

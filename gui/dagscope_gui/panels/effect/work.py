@@ -27,7 +27,7 @@ def answers(
 
     yield Emphasis(causal=causal_edges(graph, options.direct))
     x, y = graph.exposure, graph.outcome
-    if view:
+    if view and (x | y).issubset(graph.observed):  # Else the drawing says why it cannot be asked.
         graph = derive(graph, view).graph
     given = tuple(name for name in given if name in graph.index)
     options, lacking = options.within(graph.index), lacking.intersection(graph.index)
