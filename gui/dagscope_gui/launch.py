@@ -49,8 +49,5 @@ def _print(report: "Report") -> bytes:
 
 
 def main() -> None:
-    # Collecting while pandas and Numba load, and again at the exit, took a third of a short run.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     atexit.register(gc.freeze)  # A last collection among Numba's objects takes 0.4 s.
     cli.main(obj=cli.Desktop(_open_window, _render, _print), prog_name="dagscope")

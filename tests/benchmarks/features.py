@@ -18,6 +18,7 @@ from measuring import DAGSCOPE, heading, random_dag, row, timed, times
 
 import dagscope as ds
 from dagscope.drawing.layout import placed
+from dagscope.errors import LimitError
 from dagscope.lessons.lesson_file import read_lesson
 from dagscope.lessons.playing import prepare_all
 from dagscope_resources import resource
@@ -116,8 +117,11 @@ def measure(size, seed, folder):
         api = command = ""
         if name in FEATURES:
             call, words = FEATURES[name]
-            api = f"{min(times(call, study, runs=3, clock=perf_counter)):.3f}"
-            command = f"{timed(run, words, clock=perf_counter)[1]:.2f}"
+            try:
+                api = f"{min(times(call, study, runs=3, clock=perf_counter)):.3f}"
+                command = f"{timed(run, words, clock=perf_counter)[1]:.2f}"
+            except LimitError as error:
+                api = command = str(error)
         row(name, api, command, f"{seconds:.2f}", f"{stall:.0f}")
     assert window.keys() >= FEATURES.keys()
 

@@ -93,7 +93,8 @@ class EffectPanel(Panel):
 
     def inputs(self) -> tuple[object, ...]:
         project = self.editor.project
-        return *super().inputs(), project.subgroup, project.contrast, self.stage.view
+        searched = project.found is not None
+        return *super().inputs(), project.subgroup, project.contrast, self.stage.view, searched
 
     @property
     def estimating(self) -> bool:
