@@ -77,7 +77,8 @@ FEATURES = {
         lambda s: ds.independence_test(s.data, s.x, s.y), "independence data.csv -x {x} -y {y}",
     ),
     "estimate": (
-        lambda s: ds.estimate_effect(s.graph, s.data, s.x, s.y), "estimate graph.dagitty data.csv",
+        lambda s: ds.estimate_effect(s.graph, s.data, s.x, s.y, compare=True),
+        "estimate graph.dagitty data.csv",
     ),
     "test the graph": (
         lambda s: ds.check_model(s.graph, s.data), "constraints graph.dagitty --data data.csv",

@@ -32,6 +32,7 @@ from dagscope.prose import figure, listed
 STRENGTH, AGREEMENT, SHAPE = "Strength", "Do the instruments agree?", "Shape of the effect"
 _KNOTS = (0.05, 0.23, 0.41, 0.59, 0.77, 0.95)
 _ROWS_FOR_CURVES, _STRONG_FOR_SERIES = 100, 10
+_MOST_CURVED = 12  # Splines in more instruments overfit the first stage, and take seconds.
 _CLEAR, _DOUBTED = 0.001, 0.01
 _LEAST_PUSH = 3  # In standard errors, at every value of the covariates.
 
@@ -79,7 +80,9 @@ class _Problem:
     def knots(self) -> _Knots:
         """Return the knots of each instrument that has enough different values for a spline."""
         rows, found = self.rows, {}
-        for name in self.plan.instruments if rows.count >= _ROWS_FOR_CURVES else ():
+        if rows.count < _ROWS_FOR_CURVES or len(self.plan.instruments) > _MOST_CURVED:
+            return {}
+        for name in self.plan.instruments:
             if not rows.levels(name) and name not in self.exposures:
                 places = np.quantile(rows.number(name), _KNOTS, method="inverted_cdf")
                 found[name] = tuple(np.unique(places).tolist())

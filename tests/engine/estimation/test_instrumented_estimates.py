@@ -196,3 +196,16 @@ def test_a_conditional_instrument_is_bounded_within_its_strata():
     assert wide.lower < tight.lower < 0.3 < tight.upper < wide.upper
     with pytest.raises(ds.DagscopeError, match="Z is a quantity"):
         ds.balke_pearl_bounds(data.assign(Z=np.linspace(0, 1, 4000)), *"XYZ")
+
+
+@pytest.mark.parametrize(("count", "methods"), [(12, 2), (13, 1)])
+def test_splines_are_not_tried_in_many_instruments_at_once(count, methods):
+    rng, names = np.random.default_rng(0), [f"Z{number}" for number in range(count)]
+    data = pd.DataFrame(rng.normal(size=(20_000, count)), columns=names)
+    hidden = rng.normal(size=len(data))
+    data["X"] = 3 * data.Z0 + data.sum(axis=1) / 4 + hidden
+    data["Y"] = 0.5 * data.X + hidden
+    drawn = ds.parse_graph(f"dag {{ {{ {' '.join(names)} }} -> X -> Y  X <-> Y }}")
+    found = ds.estimate_effect(drawn, data, "X", "Y", compare=True)
+    assert sum(len(each.plan.instruments) == count for each in found.estimates) == methods
+    assert found.estimate == approx(0.5, abs=0.01)
