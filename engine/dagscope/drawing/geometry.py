@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from math import hypot
+from math import copysign, hypot
 from typing import NamedTuple
 from unicodedata import category, east_asian_width, normalize
 
@@ -11,6 +11,7 @@ from dagscope.drawing.style import LABEL_SIZE, LINE_HEIGHT
 
 WRAP_WIDTH = 150.0
 CLEARANCE = 9.0  # Between an edge and a node that it passes.
+_MARKS = 12.0  # How much further the marks of its own edges reach.
 _GAP = 3.0  # Between an edge and the nodes that it joins.
 
 # Advances of Inter Medium in ems, so that sizes are the same with or without a screen.
@@ -165,7 +166,7 @@ def bend_limit(length: float) -> float:
 
 
 def clear_bend(a: Outline, b: Outline, others: Iterable[Outline], side: float = 0) -> float:
-    """Return the least bend that passes all `others`, or failing that hits the fewest.
+    """Return a small bend that passes all `others`, or failing that hits the fewest.
 
     With `side`, the bend is at least that large and has its sign.
     """
@@ -193,7 +194,13 @@ def clear_bend(a: Outline, b: Outline, others: Iterable[Outline], side: float = 
             low, high = (max(low, least), high) if across > 0 else (low, min(high, -least))
         if low < limit and high > -limit:
             blocked.append((low, high))
-    return _least_blocked(blocked, side, limit)
+    bend = _least_blocked(blocked, side, limit)
+    if bend == side:
+        return bend
+    # An edge that must bend anyway also clears the marks around the node, if there is room.
+    ahead = [low - bend if bend > 0 else bend - high for low, high in blocked]
+    room = min([limit - abs(bend), *(gap / 2 for gap in ahead if gap >= 0)])
+    return bend + copysign(min(room, abs(bend - side), _MARKS), bend)
 
 
 def _least_blocked(intervals: list[tuple[float, float]], side: float, limit: float) -> float:
