@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import dagscope as ds
-from dagscope.data.steps import Filter
+from dagscope.data.steps import Filter, Log, Rank
 from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
@@ -192,6 +192,10 @@ def test_the_verdict_leads_to_an_estimate_that_says_what_it_set_aside(user):
     assert "the set marked on the graph would not give the effect" in me.words(page.banner)
     me.editor.update("Filter", data=me.editor.project.data.then(Filter("Z", "≥", ("0",))))
     assert "Only rows where Z ≥ 0 are used." in me.settle().words(page.banner)
+    data = me.editor.project.data.then(Log("X", 20)).then(Log("Z", 20)).then(Rank("Y"))
+    me.editor.update("Transform", data=data)
+    units = "The values of X are natural logarithms. The values of Y are ranks."
+    assert units in me.settle().words(page.banner)
 
 
 def test_a_reversal_by_a_long_name_does_not_widen_the_page(user):

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from dagscope.data.dataset import Data, Dataset, as_dataset
 from dagscope.data.limits import MOST_COLUMNS
+from dagscope.data.steps import Bin, Log, Rank
 from dagscope.graph.edge import Statement, Witness
 from dagscope.graph.graph import Graph
 from dagscope.prose import counted, listed
@@ -96,6 +97,19 @@ def names_in_graph(dataset: Dataset, graph: Graph, keep_spare: bool = False) -> 
     matching = match(dataset, graph)
     names = {column: node for node, column in matching.columns.items()}
     return names | node_names(matching.spare, graph.nodes) if keep_spare else names
+
+
+def changed_units(dataset: Dataset, graph: Graph, nodes: Iterable[str]) -> str:
+    """Say which of the `nodes` have had their values replaced by logs or ranks; "" if none."""
+    units = {Log: "natural logarithms", Rank: "ranks"}
+    last = {step.column: type(step) for step in dataset.steps if type(step) in (*units, Bin)}
+    columns = match(dataset, graph).columns if last else {}
+    kinds = {node: last.get(columns[node]) for node in nodes if node in columns}
+    return " ".join(
+        f"The values of {listed(names)} are {unit}."
+        for kind, unit in units.items()
+        if (names := [node for node in kinds if kinds[node] is kind])
+    )
 
 
 def with_nodes_for(dataset: Dataset, graph: Graph, columns: Iterable[str]) -> tuple[Dataset, Graph]:

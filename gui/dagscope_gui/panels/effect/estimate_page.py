@@ -132,13 +132,20 @@ class EstimatePage(QWidget):
         for number in focused:
             self.forest.rows[number].setFocus()
 
+    def _steps_taken(self) -> tuple[str, ...]:
+        """Name what was done to the table that changes the meaning of the number."""
+        from dagscope.data.matching import changed_units
+
+        data, graph = self._editor.project.data, self._editor.subject.graph
+        asked = graph.exposure | graph.outcome
+        return (changed_units(data, graph, asked), data.restriction) if data else ()
+
     def _draw(self) -> None:
         found = self.found
         assert found
         self.chosen = chosen = found.first(self._strategy, self._label)
         if found.best and chosen:
-            among = data.restriction if (data := self._editor.project.data) else ""
-            parts = chosen.precision, chosen.basis, chosen.concerns, among
+            parts = chosen.precision, chosen.basis, chosen.concerns, *self._steps_taken()
             detail = " ".join(filter(None, parts))
             tone = "warning" if found.doubt or chosen.concerns else ""
             self.banner.say(chosen.sentence, detail, tone)
