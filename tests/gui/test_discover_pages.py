@@ -285,6 +285,13 @@ def test_the_drawing_of_a_run_keeps_to_its_tiers(user):
         assert edges(me.graph) in (arrows, {"B --> A", "B --> C"})
 
 
+def test_the_guesses_of_a_drawing_do_not_pass_for_another_tabs_reason(user):
+    me = after_run(user).press("Turn it into a drawing")
+    assert me.stage.lit.edges
+    me.tab("Effect")
+    assert not me.stage.lit
+
+
 def test_a_copy_never_replaces_a_drawing(user, desk):
     me = after_run(user).press("Edit a copy")
     before = me.view("From data").editor.project

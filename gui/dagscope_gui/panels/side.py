@@ -36,7 +36,14 @@ class Side(QWidget):
         self._stage.view_changed.connect(self._check)
         self._stage.block_changed.connect(self._show_caution)
         self.tabs.currentChanged.connect(self._show_caution)
+        self.tabs.currentChanged.connect(self._free_the_light)
         self._check()
+
+    def _free_the_light(self) -> None:
+        """What a card lights would pass for the reason of the new tab's answer."""
+        remark = self._stage.remark
+        if remark and remark.statement.witness and self.tabs.title != "Discover":
+            self._stage.say(None)  # Discover stays, since it lists the evidence for a card.
 
     def _check(self) -> None:
         graph = self._editor.subject.graph
