@@ -15,7 +15,14 @@ from dagscope.cli.output import json_option, progress_bar, show
 from dagscope.cli.saving import output_option, save
 from dagscope.cli.table import data_argument
 from dagscope.discovery.disagreements import against_drawing
-from dagscope.discovery.findings import GROUPS, Finding, disputed_edges, findings, stable_pag
+from dagscope.discovery.findings import (
+    BEST_GUESS,
+    GROUPS,
+    Finding,
+    disputed_edges,
+    findings,
+    stable_pag,
+)
 from dagscope.discovery.knowledge import Knowledge
 from dagscope.discovery.result import Discovery, Frame
 from dagscope.discovery.settings import COLLIDER_RULES, METHODS, Settings
@@ -172,6 +179,8 @@ def _summary(
     yield from _section("Linked to nothing", [listed(alone, most=len(alone))] if alone else [])
     notes = [str(warning) for warning in warnings]
     yield from _section("To bear in mind", [*notes, *offer_lines(found.choice)])
+    if any(finding.group != "undecided" for finding in results):
+        yield from ("", BEST_GUESS)
 
 
 def _row(finding: Finding) -> str:

@@ -134,9 +134,16 @@ def prepare(data: Encoded, test: str = "auto") -> tuple[Encoded, Tester, Choice]
 def tester_for(data: Encoded, test: str) -> Tester:
     """Return a tester for data that `prepare` returned, or for a resample of them."""
     tester = _tester(data, test)
-    # Else one mostly empty column would seem to explain the links between full ones.
-    tester.fewest_rows = min(data.rows // 4, 100)
+    tester.fewest_rows = fewest_rows(data.rows)
     return tester
+
+
+def fewest_rows(rows: int) -> int:
+    """Return how many of a table's `rows` a test needs to separate a pair.
+
+    With fewer, one mostly empty column would seem to explain the links between full ones.
+    """
+    return min(rows // 4, 100)
 
 
 def _tester(data: Encoded, test: str) -> Tester:

@@ -1,5 +1,6 @@
 """How often each edge and mark comes back when the rows are resampled."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -54,6 +55,8 @@ def _here(task: Callable[[Encoded, int], Edges], data: Encoded, resamples: int) 
     first = task(data, 0)
     jobs = -1 if (perf_counter() - start) * (resamples - 1) > _WORTH_PROCESSES else 1
     yield first
+    # To cancel is to leave tasks unused, which joblib would report as a mistake.
+    warnings.filterwarnings("ignore", ".*adjusting the input task iterator", module="joblib")
     pool = Parallel(jobs, return_as="generator_unordered")
     yield from pool(delayed(task)(data, seed) for seed in range(1, resamples))
 

@@ -122,13 +122,6 @@ def _notes(skeleton: Skeleton, bounded: list[tuple[int, int]]) -> Iterator[State
             "A longer search might remove some of these edges.",
             Witness.of(names[node] for pair in cut_short for node in pair),
         )
-    if unknown := [(x, y) for x, y in skeleton.untestable if not skeleton.adjacent[x, y]]:
-        pairs = listed([f"{names[y]} with {names[x]}" for x, y in unknown])
-        yield Statement(
-            f"Some pairs have no edge only because their common rows are too few or too alike to "
-            f"test: {pairs}.",
-            Witness.of(names[node] for pair in unknown for node in pair),
-        )
     if tester.powerless:
         yield Statement(
             f"{counted(tester.powerless, 'test')} had too few rows to show independence, "

@@ -16,6 +16,7 @@ from dagscope.discovery.constraint_search import constraint_search
 from dagscope.discovery.oracle import Oracle
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import Settings
+from dagscope.discovery.untested import with_untested
 from dagscope.errors import LimitError, QueryError
 from dagscope.graph.graph import Graph
 from dagscope.progress import Progress, part_of, silent
@@ -64,6 +65,8 @@ def discover(
     share = 1 / (1 + settings.resamples)
     with announcing_compilation(progress):
         found = _search(encoded, applied, tester, part_of(progress, 0, share))
+        if settings.method == "guided":
+            found = with_untested(found, encoded, tester)
     stability = None
     if settings.resamples:
         search, rest = partial(_search, settings=applied), part_of(progress, share, 1)

@@ -17,6 +17,10 @@ GROUPS = {
     "selection": "Signs of selection",
     "undecided": "Undecided",
 }
+BEST_GUESS = (
+    "These are the search's best guesses. Chance, a weak link or two effects that cancel can turn "
+    "an arrow round, so check them against what you know."
+)
 _GROUP_OF = {"-->": "cause", "<->": "hidden", "---": "selection", "--o": "selection"}
 
 

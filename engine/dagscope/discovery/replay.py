@@ -82,8 +82,9 @@ def _tests(found: Discovery, recorder: _Recorder) -> Iterator[Frame]:
         edge = Edge(test.x, "o-o", test.y)
         if not graph.edges_between(test.x, test.y):
             continue
-        sentence, witness = evidence(found, test), Witness.of((*test[:2], *test.given), [edge])
         removal = found.separation(test.x, test.y)
+        sentence = evidence(found, removal if removal and removal.untested else test)
+        witness = Witness.of((*test[:2], *test.given), [edge])
         if removes := removal is not None and set(removal.given) == set(test.given):
             graph = graph.replace(edges=[each for each in graph.edges if each != edge])
             sentence += " The edge goes."

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isnan
 from typing import NamedTuple
 
 from dagscope.data.choices import Choice
@@ -35,7 +36,11 @@ class Separation(NamedTuple):
     x: str
     y: str
     given: tuple[str, ...]
-    p_value: float
+    p_value: float  # NaN if the rows could not bear the test.
+
+    @property
+    def untested(self) -> bool:
+        return isnan(self.p_value)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,8 @@ class Discovery:
 
     Most pairs are independent given nothing, so these are not listed in `separations`: `marginal`
     packs every pair's p-value as a little-endian float32, in the order (1, 0), (2, 0), (2, 1), ...
-    of `pag.nodes`. It may be empty. Ask `separation`, which reads both.
+    of `pag.nodes`. It may be empty, and the guided search fills in only the NaN of untested pairs.
+    Ask `separation`, which reads both.
     """
 
     pag: Graph
@@ -116,9 +122,7 @@ class Discovery:
             return found
         low, high = sorted((self.pag.index[a], self.pag.index[b]))
         (p_value,) = struct.unpack_from("<f", self.marginal, 4 * (high * (high - 1) // 2 + low))
-        return (
-            Separation(a, b, (), p_value) if p_value >= self.settings.alpha * (1 - 1e-6) else None
-        )
+        return None if p_value < self.settings.alpha * (1 - 1e-6) else Separation(a, b, (), p_value)
 
     @cached_property
     def _separations(self) -> dict[frozenset[str], Separation]:

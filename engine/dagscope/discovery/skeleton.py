@@ -59,7 +59,6 @@ class Skeleton:
         self.separating: dict[Pair, tuple[Given, float]] = {}  # Only sets that are not empty.
         self.bounded: set[Pair] = set()
         self.overruled: dict[Pair, tuple[Given, float]] = {}  # Separated, but required.
-        self.untestable: list[Pair] = []
         self._strength = np.zeros(self.size)  # The sum of each node's squared marginal effects.
         self._triples: list[tuple[int, int, int]] | None = None
         index = {name: node for node, name in enumerate(tester.names)}
@@ -175,13 +174,15 @@ class Skeleton:
         for start in range(0, len(pairs), _MARGINAL_BATCH):
             part = slice(start, start + _MARGINAL_BATCH)
             found = self.tester.outcomes(np.ascontiguousarray(pairs[part, ::-1]))
-            p_values[part] = found.p_value  # Even a weak test counts: an edge needs evidence.
+            # An edge needs evidence, so a test with no power removes it too, but as untested.
+            telling = self.tester.trusted(found) | (found.p_value <= self.alpha)
+            p_values[part] = np.where(telling, found.p_value, np.nan)
             for ends in pairs[part].T:
                 self._strength += np.bincount(ends, np.square(found.effect), self.size)
-            self.untestable += map(tuple, pairs[part][~found.reliable].tolist())
         self.marginal = p_values.astype("<f4")
         self.adjacent[below] = self.adjacent.T[below] = p_values <= self.alpha
         for x, y in self._required:
             if not self.adjacent[x, y]:
                 self.adjacent[x, y] = self.adjacent[y, x] = True
-                self.overruled[x, y] = (), float(p_values[y * (y - 1) // 2 + x])
+                if (p_value := float(p_values[y * (y - 1) // 2 + x])) > self.alpha:
+                    self.overruled[x, y] = (), p_value

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from math import nan
 from operator import or_
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,10 @@ _KNOWN = {
 }
 
 
+class _Doubt(Statement):
+    """A reason that the data do not bear out."""
+
+
 @dataclass(frozen=True)
 class Why:
     """The meaning in plain words, and the evidence in the order of the argument."""
@@ -50,22 +55,24 @@ def why(found: Discovery, a: str, b: str, at: str | None = None, data: "Data | N
         raise QueryError("Choose two different variables.")
     joined, selection = found.pag.edges_between(a, b), found.settings.selection
     if not joined:
+        test = found.separation(a, b) or _tested(found, a, b, data)
         meaning = Statement(
-            f"No edge joins {a} and {b}: as far as the data show, neither causes the other "
-            "directly, and no hidden cause acts on both.",
-            Witness.of((a, b)),
+            f"No edge joins {a} and {b}{_gap_reading(found, test)}", Witness.of((a, b))
         )
-        reasons = [_gap(found, a, b, data), *_how_often(found, a, b)]
+        reasons = [_gap(found, a, b, test), *_how_often(found, a, b)]
     elif at is None:
         edge = joined[0].canonical()
         reading = edge_reading(found.pag, edge, selection)
-        meaning = Statement(f"{edge}: {reading}", reading.witness)
-        marks = _marks(found, [edge.mirrored(), edge], data)
+        marks = [*_marks(found, [edge.mirrored(), edge], data)]
+        hedge = _hedge(found, [edge.mirrored(), edge], marks)
+        meaning = Statement(f"{edge}: {reading}{hedge}", reading.witness)
         reasons = [_kept(found, edge), *marks, *_how_often(found, a, b)]
     else:
         end = read_toward(joined[0], at)
-        meaning = Statement(mark_reading(found.pag, end, at, selection), Witness.of([at], [end]))
-        reasons = [*_marks(found, [end], data), *_how_often(found, end.a, at, end.mark_b)]
+        marks = [*_marks(found, [end], data)]
+        sentence = mark_reading(found.pag, end, at, selection) + _hedge(found, [end], marks)
+        meaning = Statement(sentence, Witness.of([at], [end]))
+        reasons = [*marks, *_how_often(found, end.a, at, end.mark_b)]
     witness = reduce(or_, (reason.witness for reason in reasons), meaning.witness)
     return Why(meaning.sentence, witness, tuple(reasons))
 
@@ -75,6 +82,8 @@ def caveats(found: Discovery) -> tuple[Statement, ...]:
 
     `conflict` words each conflict, and `why` includes those of its edge.
     """
+    from dagscope.discovery.untested import untested_notes  # It loads NumPy.
+
     statements, pag = list(found.set_aside), found.pag
     if disputed := sorted(joining(pag, ((s.other, s.at) for s in found.conflicts)).edges):
         sentence = (
@@ -87,7 +96,7 @@ def caveats(found: Discovery) -> tuple[Statement, ...]:
         sentence = f"The separating sets disagree on possible colliders at {listed(middles)}."
         statements.append(Statement(sentence, joining(pag, pairs)))
     statements += found.settings.knowledge.breaches(pag)
-    statements += found.notes
+    statements += [*untested_notes(found), *found.notes]
     complete = not (found.settings.knowledge or found.ambiguous or found.conflicts)
     if complete and (broken := faults(pag)):
         sentence = f"No causal structure gives exactly these marks, so a test erred. {broken[0]}"
@@ -102,7 +111,7 @@ def conflict(found: Discovery, step: Step) -> Statement:
     was_set = any((done.other, done.at) == (step.other, step.at) for done in found.steps)
     obstacle = "the opposite mark was set first" if was_set else "that would close a cycle"
     argument = argue(found, step)
-    return Statement(
+    return _Doubt(
         f"Conflict on {edge.canonical()}: there is a case for {wanted} at {step.at}, but "
         f"{obstacle}. {argument}",
         argument.witness,
@@ -118,14 +127,17 @@ def argue(found: Discovery, step: Step, data: "Data | None" = None) -> Statement
         a, d, c, b = step.path
         sentence = f"With {d} → {c} → {b}, {b} → {a} would make a cycle or a new collider at {a}."
         return Statement(sentence, witness)
-    sentence = step_sentence(step)
+    sentence, doubt = step_sentence(step), ""
     if step.rule in ("R0", "R1", "R4", "R7"):
         ends, collider = (step.path[0], step.path[-1]), step.path[-2]
         test = found.separation(*ends) or _tested(found, *ends, data)
         wants_out = step.rule == "R0" or (step.rule == "R4" and not _directs(found, step))
-        if test and test.p_value > found.settings.alpha:
+        if test and (test.untested or test.p_value <= found.settings.alpha):
+            doubt = f" But {evidence(found, test)}"
+        elif test:
             if (collider in test.given) != wants_out:
                 sentence = f"{evidence(found, test)} {sentence}"
+                doubt = _either_way(found, test, collider, data)
             elif found.settings.method != "guided":
                 rule = COLLIDER_RULES[found.settings.collider_rule].title.lower()
                 sentence += (
@@ -133,16 +145,46 @@ def argue(found: Discovery, step: Step, data: "Data | None" = None) -> Statement
                     f"{evidence(found, test)}"
                 )
     label = f" (Rule {step.rule}.)" if step.rule[1:].isdigit() else ""
-    return Statement(sentence + label, witness)
+    return (_Doubt if doubt else Statement)(sentence + label + doubt, witness)
 
 
 def evidence(found: Discovery, test: Separation) -> str:
     given = f" given {listed(test.given)}" if test.given else ""
+    if test.untested:
+        return (
+            f"{test.x} and {test.y} were not tested{given}: their common rows are too few or too "
+            "alike."
+        )
     independent = test.p_value > found.settings.alpha
     if found.choice is None:
         return f"{test.x} and {test.y} are {'' if independent else 'not '}separated{given}."
     verdict = "look independent" if independent else "are related"
     return f"{test.x} and {test.y} {verdict}{given} ({p_value_text(test.p_value)})."
+
+
+def _hedge(found: Discovery, ends: list[Edge], reasons: list[Statement]) -> str:
+    """Say how far to trust the marks at the `ends`, if they were read from data."""
+    known = {(step.other, step.at) for step in found.steps if step.rule in _KNOWN}
+    guessed = [end for end in ends if end.mark_b is not Mark.CIRCLE and (end.a, end.b) not in known]
+    if found.choice is None or not guessed:
+        return ""
+    if any(isinstance(reason, _Doubt) for reason in reasons):
+        return " But this is doubtful: the tests do not bear out every step."
+    if stability := found.stability:
+        share = min(stability.of_mark(end.a, end.b, end.mark_b) for end in guessed)
+        return f" This is the search's best guess, and {share:.0%} of resamples agree."
+    return " This is the search's best guess, not a proof."
+
+
+def _either_way(found: Discovery, test: Separation, middle: str, data: "Data | None") -> str:
+    """A mark rests on `middle` making a difference to the test. A score search never checked."""
+    if found.settings.method != "guided":
+        return ""
+    other = _tested(found, test.x, test.y, data, tuple(sorted({*test.given} ^ {middle})))
+    if other is None or other.untested or other.p_value <= found.settings.alpha:
+        return ""
+    way = "without" if middle in test.given else "with"
+    return f" But they look independent {way} {middle} too ({p_value_text(other.p_value)})."
 
 
 def _directs(found: Discovery, step: Step) -> bool:
@@ -189,15 +231,24 @@ def _kept(found: Discovery, edge: Edge) -> Statement:
     return Statement(sentence, Witness.of(edges=[edge]))
 
 
-def _gap(found: Discovery, a: str, b: str, data: "Data | None") -> Statement:
-    if test := found.separation(a, b):
+def _gap_reading(found: Discovery, test: Separation | None) -> str:
+    if test and test.untested:
+        return ", but the pair was not tested. They may or may not be linked."
+    if test and test.p_value <= found.settings.alpha:
+        return ", but a test still finds them related. A weak link may be missing."
+    return (
+        ": as far as the data show, neither causes the other directly, and no hidden cause acts "
+        "on both."
+    )
+
+
+def _gap(found: Discovery, a: str, b: str, test: Separation | None) -> Statement:
+    if test and (test.untested or found.separation(a, b)):
         return Statement(evidence(found, test), Witness.of((a, b, *test.given)))
     given = _separator(found, a, b) or ()
     sentence = "An edge would not improve the fit by enough to pay for itself."
-    if test := _tested(found, a, b, data):
-        erring = (
-            "" if test.p_value > found.settings.alpha else "Still, a weak link may be missing: "
-        )
+    if test:
+        erring = "" if test.p_value > found.settings.alpha else "Still, "
         sentence += f" {erring}{evidence(found, test)}"
     elif given:
         sentence += f" In the PAG they are separated given {listed(given)}."
@@ -209,17 +260,22 @@ def _separator(found: Discovery, a: str, b: str) -> tuple[str, ...] | None:
     return None if given is None else tuple(sorted(given))
 
 
-def _tested(found: Discovery, a: str, b: str, data: "Data | None") -> Separation | None:
-    if data is None or found.choice is None or (given := _separator(found, a, b)) is None:
+def _tested(
+    found: Discovery, a: str, b: str, data: "Data | None", given: tuple[str, ...] | None = None
+) -> Separation | None:
+    """Test the pair now, by default given a set that separates it in the PAG."""
+    if data is None or found.choice is None:
         return None
-    from dagscope.data.independence import independence_test
+    if given is None and (given := _separator(found, a, b)) is None:
+        return None
+    from dagscope.data.independence import fewest_rows, independence_test
 
     try:
-        return Separation(
-            a, b, given, independence_test(data, a, b, given, found.choice.test).p_value
-        )
+        test = independence_test(data, a, b, given, found.choice.test, found.settings.alpha)
     except DataError:  # The table has changed since the run; the argument stands without a figure.
         return None
+    trusted = test.reliable and test.rows >= fewest_rows(found.rows)
+    return Separation(a, b, given, test.p_value if trusted or not test.independent else nan)
 
 
 def _how_often(found: Discovery, a: str, b: str, mark: Mark | None = None) -> Iterator[Statement]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dagscope.data.choices import TESTS
 from dagscope.discovery.disagreements import against_drawing
-from dagscope.discovery.findings import GROUPS, disputed_edges, findings, stable_pag
+from dagscope.discovery.findings import BEST_GUESS, GROUPS, disputed_edges, findings, stable_pag
 from dagscope.discovery.result import Discovery
 from dagscope.discovery.settings import COLLIDER_RULES, METHODS
 from dagscope.discovery.why import caveats
@@ -44,6 +44,7 @@ def discovery(analysis: Analysis) -> Iterator[Block]:
             for each in results
         )
         yield Heading("Edges")
+        yield Paragraph(BEST_GUESS)
         yield from table(("Edge", "Kind", "Resamples", "Meaning"), rows, len(results))
     offers = [offer.sentence for offer in run.choice.offers] if run.choice else []
     if doubts := [*caveats(run), *offers]:

@@ -1,9 +1,11 @@
 """Why this, findings, disagreements, the replay and stability."""
 
+import gc
 import json
 from dataclasses import replace
 from itertools import combinations, pairwise
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -49,6 +51,53 @@ def test_a_gap_without_a_recorded_test_is_tested_on_demand(found):
     bare = replace(found, separations=(), marginal=b"")
     assert "separated given C" in str(why(bare, "A", "D").reasons[0])
     assert "look independent given C (p" in str(why(bare, "A", "D", data=sample(Y)).reasons[0])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("lack", ["too alike", "too few"])
+def test_a_pair_that_cannot_be_tested_is_never_called_independent(method, lack):
+    table = sample("dag { a  b -> c }", 200)
+    table.loc[100:, "b"] = np.nan
+    table.loc[:87, "a"] = np.nan
+    if lack == "too alike":
+        table.loc[:99, "a"] = 0.0
+    found = fci(table, method=method)
+    assert [{edge.a, edge.b} for edge in found.pag.edges] == [{"b", "c"}]
+    assert any("not tested" in str(each) and "a with b." in str(each) for each in caveats(found))
+    for answer in why(found, "a", "b"), why(found, "b", "a", data=table):
+        assert "the pair was not tested" in answer.sentence
+        assert "were not tested" in str(answer.reasons[0])
+    assert "look independent" in str(why(found, "a", "c", data=table).reasons[0])
+    (missing,) = against_drawing(parse_graph("dag { a -> b }"), found).disagreements
+    assert "were not tested" in missing.sentence
+    assert any("a and b were not tested" in frame.sentence for frame in replay(table))
+
+
+def test_a_mark_from_data_is_a_guess_unless_it_was_known(found):
+    assert why(found, "C", "D").sentence.endswith("best guess, not a proof.")
+    half = replace(found, stability=Stability(10, ((Edge("C", "-->", "D"), 5),)))
+    assert why(half, "C", "D", at="C").sentence.endswith("50% of resamples agree.")
+    known = fci(sample("dag { A -> B }"), method="classic", knowledge=Knowledge(tiers=["A", "B"]))
+    for sure in why(known, "A", "B"), why(fci_oracle(parse_graph(Y)), "C", "D"):
+        assert "guess" not in sure.sentence
+
+
+@pytest.mark.parametrize(
+    ("truth", "doubt"),
+    [
+        (Y, None),
+        ("dag { A -> C <- B  C -> D <- A  B -> D }", "are related given C"),
+        ("dag { A  B  C -> D }", "look independent without C too"),
+    ],
+)
+def test_a_step_that_the_data_do_not_bear_out_is_doubted(found, truth, doubt):
+    scored = replace(found, settings=Settings(), separations=(), marginal=b"")
+    answer = why(scored, "C", "D", data=sample(truth))
+    assert ("doubtful" in answer.sentence) == bool(doubt)
+    if doubt:
+        assert doubt in str(answer.reasons[-1])
+    gap = why(scored, "A", "D", data=sample(truth)).sentence
+    assert ("still finds them related" in gap) == (doubt == "are related given C")
 
 
 def test_knowledge_is_cited():
@@ -157,6 +206,18 @@ def test_resamples_are_the_same_in_other_processes(monkeypatch):
     here = fci(table, method="rfci", resamples=6).stability
     monkeypatch.setattr(bootstrap, "_WORTH_PROCESSES", 0)
     assert fci(table, method="rfci", resamples=6).stability == here
+
+
+def test_cancelled_resamples_leave_no_warning(monkeypatch, recwarn):
+    def cancel(stage, done):
+        if stage.startswith("Resample 2 "):
+            raise InterruptedError
+
+    monkeypatch.setattr(bootstrap, "_WORTH_PROCESSES", 0)
+    with pytest.raises(InterruptedError):
+        fci(sample(Y, 100), method="rfci", resamples=500, progress=cancel)
+    gc.collect()
+    assert not [each for each in recwarn if "joblib" in each.filename]
 
 
 def test_resamples_are_the_same_on_a_cluster():

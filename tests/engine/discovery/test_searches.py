@@ -339,14 +339,6 @@ def test_too_few_rows_in_common_are_named():
     assert statement.witness.nodes == {"a", "d"}
 
 
-def test_a_pair_that_cannot_be_tested_gets_no_edge_and_a_note():
-    table = sample("dag { a  b -> c }", 200)
-    table.loc[100:, "b"], table.loc[:99, "a"] = np.nan, 0.0
-    found = fci(table, method="classic")
-    assert edges(found.pag) == {"b o-o c"}
-    assert "a with b" in found.notes[0].sentence
-
-
 @pytest.mark.parametrize("test", ["rank", "g2", "chi2", "mixed", "nonlinear"])
 def test_each_test_finds_a_y_structure(test):
     table = sample("dag { A -> C <- B  D }", 1500)

@@ -55,6 +55,9 @@ def test_the_verdict_is_the_truth(kind, seed, verdict, confounded):
     found = ds.additive_noise_direction(pair(kind, seed), "x", "y")
     assert (found.verdict, found.confounded) == (verdict, confounded)
     assert len(found.plots) == (5 if confounded else 2)
+    if verdict == "-->" and not confounded:
+        assert found.plots[0].title.startswith("If x → y: fits (p")
+        assert found.plots[1].title.startswith("If y → x: does not fit (p")
 
 
 @pytest.mark.parametrize(

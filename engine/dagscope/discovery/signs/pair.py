@@ -255,13 +255,17 @@ class _Case:
         tests = "; ".join(f"{name}, {p_value_text(p)}" for name, p in accounts.items())
         return [f"Tests that the noise is independent: {tests}."]
 
+    def _fit(self, p_value: float) -> str:
+        """A small p-value speaks against an account, which a bare figure would not tell."""
+        return f"{'fits' if p_value >= self.alpha else 'does not fit'} ({p_value_text(p_value)})"
+
     def plots(self, hidden: HiddenCurve | Sources | None) -> tuple[Plot, ...]:
         names, centre, scale = self.names, self.values.mean(axis=1), self.values.std(axis=1)
         made: list[Plot] = []
         for n in sorted((0, 1), key=lambda n: -self.p_values[n]):
             way, cause, effect = self.ways[n], names[n], names[1 - n]
             left = way.line_residuals if self.straight else way.residuals
-            title = f"If {cause} → {effect}: {p_value_text(self.p_values[n])}"
+            title = f"If {cause} → {effect}: {self._fit(self.p_values[n])}"
             dots = points(self.values[n], left * scale[1 - n])
             made.append(Scatter(title, cause, f"noise in {effect}", dots))
         if hidden is None:
@@ -273,7 +277,7 @@ class _Case:
             path = np.outer(np.quantile(place, [0.005, 0.995]) - place.mean(), hidden.directions[2])
             noises = np.array(own)
         line = [(a, b) for a, b in (path * scale + centre).tolist()]
-        title = f"If something hidden causes both: {p_value_text(hidden.p_value)}"
+        title = f"If something hidden causes both: {self._fit(hidden.p_value)}"
         both = Scatter(title, names[0], names[1], points(*self.values), line)
         each = [
             Scatter(f"Noise in {name}", "hidden cause", "noise", points(place, noise * size))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dagscope.discovery.findings import GROUPS, Finding, findings
+from dagscope.discovery.findings import BEST_GUESS, GROUPS, Finding, findings
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import FOUND
 from dagscope_gui.jobs.task import Task
@@ -42,9 +42,7 @@ class Findings(Page):
 
     def _list(self, found: tuple[Finding, ...]) -> None:
         self._note.say(
-            "Click an edge for its meaning and its evidence."
-            if found
-            else "The graph has no edges."
+            f"{BEST_GUESS} Click an edge for its evidence." if found else "The graph has no edges."
         )
         for group, (card, rows) in self._cards.items():
             members = [each for each in found if each.group == group]
