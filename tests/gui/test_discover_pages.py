@@ -292,6 +292,17 @@ def test_the_guesses_of_a_drawing_do_not_pass_for_another_tabs_reason(user):
     assert not me.stage.lit
 
 
+def test_a_tabs_shortcut_takes_the_keys_to_it_the_second_time(user):
+    me = after_run(user)
+    me.tab("Effect")
+    me.window.canvas.setFocus()
+    me.key("Alt+4")
+    assert me.window.canvas.hasFocus()
+    me.key("Alt+4")
+    me.key("Tab")
+    assert me.window.focusWidget().text() == "Run"
+
+
 def test_a_copy_never_replaces_a_drawing(user, desk):
     me = after_run(user).press("Edit a copy")
     before = me.view("From data").editor.project

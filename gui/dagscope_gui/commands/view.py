@@ -44,6 +44,10 @@ def _drawer_is_open(title: str, window: "Window") -> bool:
 
 
 def _show_tab(title: str, window: "Window") -> None:
+    """The keys stay with the graph, unless the tab is asked for a second time."""
+    tabs = window.side.tabs
+    if tabs.isVisible() and tabs.title == title:
+        tabs.tabBar().setFocus()
     window.show_panel(title)
 
 
