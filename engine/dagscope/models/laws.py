@@ -97,15 +97,21 @@ def score(mechanism: Weighted, states: Mapping[str, States], columns: Columns) -
 
 def log_linked(mechanism: Logistic | NoisyOr, states: States, scores: Any) -> Floats:
     """Return the log probabilities of the states at these scores, along a new last axis."""
-    scores = np.asarray(scores, float)[..., None]
+    return _log_chance(mechanism, np.argsort(ranked(states)), np.asarray(scores, float)[..., None])
+
+
+def _log_chance(mechanism: Logistic | NoisyOr, ranks: Any, scores: Any) -> Floats:
     if isinstance(mechanism, NoisyOr):
-        rising = np.concatenate([-scores, logarithm(-np.expm1(-scores))], axis=-1)
-    else:
-        cuts = np.array([-np.inf, 0, *mechanism.cuts, np.inf])
-        # σ(a) − σ(b) as a product, which keeps its digits far out in the tails.
-        tails = np.logaddexp(0, cuts[:-1] - scores) + np.logaddexp(0, scores - cuts[1:])
-        rising = logarithm(-np.expm1(-np.diff(cuts))) - tails
-    return np.take(rising, np.argsort(ranked(states)), axis=-1)
+        return np.where(ranks, logarithm(-np.expm1(-scores)), -scores)
+    cuts = np.array([-np.inf, 0, *mechanism.cuts, np.inf])
+    # σ(a) − σ(b) as a product, which keeps its digits far out in the tails.
+    tails = softplus(cuts[ranks] - scores) + softplus(scores - cuts[1:][ranks])
+    return np.asarray(logarithm(-np.expm1(-np.diff(cuts)))[ranks] - tails)
+
+
+def softplus(x: Any) -> Any:
+    """Return log(1 + exp(x)), several times as fast as `np.logaddexp` does."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
 def linked(mechanism: Logistic | NoisyOr, states: States, scores: Any) -> Floats:
@@ -206,6 +212,10 @@ def log_likelihood(
     """Return the log probability or density of the variable's own column, or an estimate whose
     exponential is unbiased. None for a continuous variable that has no density to work out."""
     mechanism, seen = model.mechanisms[name], columns[name]
+    if isinstance(mechanism, Logistic | NoisyOr):
+        ranks = np.argsort(ranked(model.states[name]))[seen]
+        scores = score(mechanism, model.states, columns)
+        return np.broadcast_to(_log_chance(mechanism, ranks, scores), size)
     if model.states[name]:
         if (known := chances(model, name, columns)) is None:
             return np.where(draw(model, name, columns, size, rng) == seen, 0.0, -np.inf)

@@ -48,13 +48,11 @@ def fit(
     else:
         old = source if isinstance(source, BayesianNetwork) else None
         start = shaped(graph, old, {**model.states, **seen.states})
-        (model, (log_likelihood, _), steps, settled), exact, unseen = fit_network(
-            start, seen, smoothing, progress
-        )
+        model, log_likelihood, steps, exact, remarks = fit_network(start, seen, smoothing, progress)
         if steps:
             how = f" by {'EM' if exact else 'sampled, approximate EM'} in {counted(steps, 'step')}"
             how += f", from the best of {STARTS + 1} starts" * bool(graph.latent)
-        notes += unseen + ["EM had not quite settled when it stopped."] * (not settled)
+        notes += remarks
         notes += [f"Kept as they were: {listed(fixed)}."] if (fixed := fixed_in(start)) else []
         if graph.selected:
             notes.append("The numbers describe the population, if selection works as modelled.")

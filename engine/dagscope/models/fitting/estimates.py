@@ -9,7 +9,6 @@ from msgspec.structs import asdict
 
 from dagscope.arrays import Floats
 from dagscope.models import laws
-from dagscope.models.equations.evaluation import sigmoid
 from dagscope.models.mechanisms import (
     Equation,
     Linear,
@@ -32,8 +31,12 @@ def estimated(
     columns: laws.Columns,
     weights: Floats,
     smoothing: float = 0.0,
+    near: Mechanism | None = None,
 ) -> Mechanism:
-    """`smoothing` is a count added to each cell of a table, or a penalty on logistic weights."""
+    """`smoothing` is a count added to each cell of a table, or a penalty on logistic weights.
+
+    From numbers that are `near`, a logit takes only the few steps that a round of EM needs.
+    """
     if kind is Table:
         family = (*parents, name)
         cells = prod(len(states[each]) for each in family)
@@ -60,7 +63,14 @@ def estimated(
         base, sd = shares @ columns[name], sqrt(shares @ (y - x @ slopes) ** 2)
     else:
         ranks = np.argsort(ranked(states[name]))[columns[name]]
-        base, slopes, cuts = _ordered_logit(x, ranks, len(states[name]), weights, smoothing)
+        start: Floats = np.append(np.zeros(len(parents)), np.arange(len(states[name]) - 1.0))
+        if isinstance(near, Logistic):
+            before = np.array([near.weights[parent] for parent in parents])
+            levels = np.array([0, *near.cuts]) - near.bias - centres @ before
+            start = np.append(before * np.nan_to_num(scales, posinf=0), levels)
+        best = _ordered_logit(x, ranks, weights, smoothing, start, 0.1 if near else 1e-6)
+        slopes, levels = np.split(best, [len(parents)])
+        base, cuts = -levels[0], tuple((levels[1:] - levels[0]).tolist())
     found = dict(zip(parents, (slopes / scales).tolist(), strict=True))
     base = float(base - centres @ (slopes / scales))
     return Linear(found, base, sd) if kind is Linear else Logistic(found, base, cuts)
@@ -75,26 +85,53 @@ def minimized(loss: Any, start: Floats, bounds: Any = None, steps: int = 500) ->
 
 
 def _ordered_logit(
-    x: Floats, ranks: Any, width: int, weights: Floats, smoothing: float
-) -> tuple[float, Floats, tuple[float, ...]]:
-    count, total, ridge = x.shape[1], weights.sum(), _RIDGE + smoothing
-    sizes = np.bincount(ranks, weights, width)[1:-1]
+    x: Floats, ranks: Any, weights: Floats, smoothing: float, numbers: Floats, precision: float
+) -> Floats:
+    """Newton's method on the slopes, then the rising levels of the score that part the states."""
+    count, ridge = x.shape[1], _RIDGE + smoothing
+    width = len(numbers) - count + 1
+    sizes = np.bincount(ranks, weights, width)[1:-1] + 1e-6  # An unseen state keeps some room.
+    differences = np.diff(np.eye(width - 1), axis=0)
 
-    def loss(numbers: Floats) -> tuple[float, Floats]:
-        bias, slopes, gaps = numbers[0], numbers[1 : count + 1], numbers[count + 1 :]
-        cuts, scores = np.array([-np.inf, 0, *np.cumsum(gaps), np.inf]), bias + x @ slopes
-        below, above = cuts[ranks] - scores, scores - cuts[ranks + 1]
-        value = weights @ (np.logaddexp(0, below) + np.logaddexp(0, above))
-        value += ridge * slopes @ slopes / 2 - sizes @ np.log(-np.expm1(-gaps))
-        up, down = weights * sigmoid(below), weights * sigmoid(above)
-        by_cut = np.bincount(ranks, up, width)[2:] - np.bincount(ranks, down, width)[1:-1]
-        by_gap = np.cumsum(by_cut[::-1])[::-1] - sizes / np.expm1(gaps)
-        gradient = np.concatenate([[np.sum(down - up)], (down - up) @ x + ridge * slopes, by_gap])
-        return value / total, gradient / total
+    def loss(numbers: Floats) -> tuple[float, Floats, Floats]:
+        slopes, levels = numbers[:count], np.array([-np.inf, *numbers[count:], np.inf])
+        scores, gaps = x @ slopes, np.diff(numbers[count:])
+        below = laws.softplus(levels[ranks] - scores)
+        above = laws.softplus(scores - levels[1:][ranks])
+        value = weights @ (below + above) + ridge * slopes @ slopes / 2
+        return value - sizes @ np.log(-np.expm1(-gaps)), below, above
 
-    start = np.concatenate([np.zeros(count + 1), np.ones(width - 2)])
-    found = minimized(loss, start, [(None, None)] * (count + 1) + [(1e-6, 100)] * (width - 2))
-    return found[0], found[1 : count + 1], tuple(np.cumsum(found[count + 1 :]).tolist())
+    def by_level(lower: Floats, upper: Floats) -> Any:
+        return np.bincount(ranks, lower, width)[1:] + np.bincount(ranks, upper, width)[:-1]
+
+    value, below, above = loss(numbers)
+    for _ in range(100):
+        up, down = -np.expm1(-below), -np.expm1(-above)
+        gaps = np.diff(numbers[count:])
+        odds = np.exp(-gaps) / -np.expm1(-gaps)
+        gradient = np.append(
+            weights * (down - up) @ x + ridge * numbers[:count],
+            by_level(weights * up, -weights * down) - sizes * odds @ differences,
+        )
+        lower, upper = weights * up * (1 - up), weights * down * (1 - down)
+        curve = np.diag(np.append(np.full(count, ridge), by_level(lower, upper) + 1e-9))
+        curve[:count, :count] += x.T * (lower + upper) @ x
+        curve[count:, count:] += differences.T * (sizes * odds * (1 + odds)) @ differences
+        for at, column in enumerate(x.T):
+            curve[at, count:] = curve[count:, at] = -by_level(lower * column, upper * column)
+        step = np.linalg.solve(curve, gradient)
+        done = np.abs(step).max() < precision or gradient @ step < 1e-9
+        for share in 0.5 ** np.arange(60):
+            trial = numbers - share * step
+            if (np.diff(trial[count:]) > 1e-12).all():
+                if done:
+                    return np.asarray(trial)
+                if (found := loss(trial))[0] < value:
+                    break
+        else:
+            break
+        numbers, (value, below, above) = trial, found
+    return numbers
 
 
 def _noisy_or(active: Floats, on: Any, weights: Floats) -> list[float]:

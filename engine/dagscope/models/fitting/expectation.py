@@ -5,16 +5,16 @@ fit one of the population (Dempster, Laird & Rubin 1977, on truncated data).
 """
 
 from collections.abc import Callable
-from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dagscope.arrays import Floats
 from dagscope.errors import DataError
 from dagscope.models import laws
-from dagscope.models.equations.evaluation import grid
+from dagscope.models.fitting.copies import Cases, Copies
 from dagscope.models.fitting.observations import Observations, sigma_points
+from dagscope.models.fitting.parts import Part
 from dagscope.models.inference.exact import tabulated
 from dagscope.models.inference.factors import Factors
 from dagscope.models.inference.gaussian import gaussian
@@ -23,41 +23,52 @@ from dagscope.models.inference.tree import Tree, tree_for
 from dagscope.models.model import BayesianNetwork
 from dagscope.models.sampling import admitted, forward
 
-_CASES = 20_000  # Drawn in one sampled step, as far as the limits for each row allow.
-_PARTICLES = 40, 200
 _POPULATION = 50_000
 
 
 class Filled(NamedTuple):
     log_likelihood: float
-    family: Callable[[str], tuple[laws.Columns, Floats]]
+    family: Callable[[str], Cases]
     """Gives weighted cases of a variable and its parents."""
 
 
 Step = Callable[[BayesianNetwork], Filled]
 
 
-def step_for(model: BayesianNetwork, seen: Observations) -> tuple[Step, bool]:
-    """Return the step that suits models of this shape, and whether it is exact."""
+def step_for(part: Part) -> tuple[Step, bool]:
+    """Return the step that suits the models of this part, and whether it is exact."""
+    model, seen = part.model, part.seen
     question = asked(model, None, None)
-    if len(seen.columns) == len(model.states) and not seen.gaps:
-        return lambda model: _sampled(model, seen, {}), True
-    tabular = tabulated(question)
-    if tabular and not tabular.folds and (tree := tree_for(tabular.factors)):
-        counter = Counter(tree, seen, question.selection)
-        return lambda model: _counted(model, counter), True
-    if gaussian(question):
-        return _Moments(seen), True
-    exact = _classes(model).keys() == model.graph.latent and not (seen.gaps or question.selection)
-    return lambda model: _sampled(model, seen, question.selection), exact
+    if not part.complete:
+        tabular = tabulated(question)
+        if tabular and not tabular.folds and (tree := tree_for(tabular.factors)):
+            counter = Counter(tree, seen, question.selection)
+            return _given_outside(part, lambda model: _counted(model, counter)), True
+        if gaussian(question):
+            return _given_outside(part, _Moments(seen)), True
+    copies = Copies(part, question.selection)
+    exact = copies.exact and not question.selection
+    return lambda model: _copied(model, copies, question.selection), exact
 
 
-def _classes(model: BayesianNetwork) -> dict[str, Floats]:
-    """Return all combinations of the hidden variables' states, if they are few enough to try."""
-    names = [name for name, states in model.states.items() if states and name in model.graph.latent]
-    if prod(len(model.states[name]) for name in names) > _PARTICLES[1]:
-        return {}
-    return dict(zip(names, grid([range(len(model.states[name])) for name in names]), strict=True))
+def _given_outside(part: Part, joint: Step) -> Step:
+    """Take the parents from outside out of the likelihood, since other parts count them."""
+    model, weights, outside = part.model, part.seen.weights, 0.0
+    for name in [name for name in model.states if name not in part.names]:
+        column = {name: part.seen.columns[name].astype(int if model.states[name] else float)}
+        logs = laws.log_likelihood(model, name, column, len(weights), np.random.default_rng(0))
+        outside += weights @ np.asarray(logs)
+
+    def step(model: BayesianNetwork) -> Filled:
+        total, family = joint(model)
+        return Filled(total - outside, family)
+
+    return step
+
+
+def _selecting(model: BayesianNetwork) -> tuple[str, ...]:
+    """Return the variables for which the cases that were left out make a difference."""
+    return model.graph.bits.names(model.graph.bits.ancestors(model.graph.selected_mask))
 
 
 class Counter:
@@ -88,6 +99,7 @@ def _counted(model: BayesianNetwork, counter: Counter) -> Filled:
     tabular = tabulated(asked(model, None, None))
     assert tabular
     total, counts = counter.counts(tabular.factors)
+    names = [scope[-1] for scope in tabular.factors.scopes]
     if counter.selection:
         (_, everyone), (log_share, selected) = (
             counter.expected(tabular.factors, among) for among in (False, True)
@@ -95,11 +107,11 @@ def _counted(model: BayesianNetwork, counter: Counter) -> Filled:
         if log_share < -30:
             raise DataError("In this model next to no case is selected, so it cannot fit the data.")
         total -= counter.rows * log_share
-        for count, usual, inside in zip(counts, everyone, selected, strict=True):
-            count += counter.rows * (usual * np.exp(-log_share) - inside).clip(0)
-    tables = {s[-1]: (s, count) for s, count in zip(tabular.factors.scopes, counts, strict=True)}
+        for at in map(names.index, _selecting(model)):
+            counts[at] += counter.rows * (everyone[at] * np.exp(-log_share) - selected[at]).clip(0)
+    tables = dict(zip(names, zip(tabular.factors.scopes, counts, strict=True), strict=True))
 
-    def family(name: str) -> tuple[laws.Columns, Floats]:
+    def family(name: str) -> Cases:
         scope, count = tables[name]
         places = np.indices(count.shape).reshape(len(scope), -1)
         return dict(zip(scope, places, strict=True)), count.ravel()
@@ -148,47 +160,18 @@ class _Moments:
         return Filled(total, lambda _: (columns, np.full(len(points), self.rows / len(points))))
 
 
-def _sampled(model: BayesianNetwork, seen: Observations, selection: Known) -> Filled:
-    """Fill each row with gaps in many ways, weighted by the chance of the rest of the row.
-
-    The seed is the same each time, so that the steps can settle.
-    """
-    rng, count = np.random.default_rng(0), len(seen.weights)
-    given = {**seen.columns, **{name: np.full(count, at) for name, at in selection.items()}}
-    classes = _classes(model)
-    kinds = max(map(len, classes.values()), default=1)
-    open_rows = np.full(count, len(given) + len(classes) < len(model.states))
-    for column in given.values():
-        open_rows |= np.isnan(column)
-    each = np.clip(_CASES // max(1, open_rows.sum()), *_PARTICLES)
-    copies = kinds * np.where(open_rows, -(-each // kinds), 1)
-    origin, starts = np.repeat(np.arange(count), copies), np.cumsum(copies) - copies
-    columns: dict[str, Any] = {}
-    logs = np.zeros(size := len(origin))
-    given = {name: column[origin] for name, column in given.items()}
-    given |= {name: np.tile(column, size // kinds) for name, column in classes.items()}
-    for name, states in model.states.items():
-        column = given[name] if name in given else np.full(size, np.nan)
-        if (gaps := np.isnan(column)).any():
-            column = np.where(gaps, laws.draw(model, name, columns, size, rng), column)
-        columns[name] = column.astype(np.int16) if states else column
-        if (
-            name in given
-            and (fit := laws.log_likelihood(model, name, columns, size, rng)) is not None
-        ):
-            logs += np.where(gaps, 0, fit)
-    tops = np.maximum.reduceat(logs, starts)
-    # A row that a fixed equation rules out still counts for the other mechanisms.
-    weights = np.exp(np.maximum(logs, -1e300) - np.maximum(tops, -1e300)[origin])
-    sums = np.add.reduceat(weights, starts)
-    total = float(seen.weights @ (tops + np.log(sums * kinds / copies)))
-    weights *= (seen.weights / sums)[origin]
+def _copied(model: BayesianNetwork, copies: Copies, selection: Known) -> Filled:
+    total, families = copies(model)
     if selection:
-        everyone = forward(model, _POPULATION, rng, {})
-        inside, rows = admitted(everyone, selection), seen.weights.sum()
+        everyone = forward(model, _POPULATION, np.random.default_rng(2), {})
+        inside, rows = admitted(everyone, selection), copies.weights.sum()
         if inside.sum() < 50:
             raise DataError("In this model next to no case is selected, so it cannot fit the data.")
         total -= rows * np.log(inside.mean())
-        columns = {name: np.append(columns[name], everyone[name][~inside]) for name in columns}
-        weights = np.append(weights, np.full(np.sum(~inside), rows / inside.sum()))
-    return Filled(total, lambda _: (columns, weights))
+        for name in _selecting(model):
+            columns, weights = families[name]
+            families[name] = (
+                {n: np.append(column, everyone[n][~inside]) for n, column in columns.items()},
+                np.append(weights, np.full(np.sum(~inside), rows / inside.sum())),
+            )
+    return Filled(total, families.__getitem__)

@@ -1,32 +1,34 @@
-"""Fitting a Bayesian network: directly, or by EM from several starts."""
+"""Fitting a Bayesian network part by part: directly, or by EM from several starts."""
 
 from collections.abc import Mapping
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from dagscope.data.threads import one_blas_thread
 from dagscope.graph.graph import Graph
 from dagscope.models import laws
 from dagscope.models.editing import neutral
 from dagscope.models.filling import random_model
-from dagscope.models.fitting.estimates import estimated
-from dagscope.models.fitting.expectation import Filled, Step, step_for
+from dagscope.models.fitting.climbing import Climb
+from dagscope.models.fitting.expectation import step_for
 from dagscope.models.fitting.observations import Observations
+from dagscope.models.fitting.parts import Part, parts
 from dagscope.models.mechanisms import Equation, Linear, Logistic, Mechanism, NoisyOr, States, Table
 from dagscope.models.model import BayesianNetwork, parents_in, states_for
-from dagscope.progress import Progress
+from dagscope.progress import Progress, part_of, silent
 from dagscope.prose import listed
 
 STARTS = 5
 _TRIAL_STEPS = 15
 
 
-class Run(NamedTuple):
+class Fitted(NamedTuple):
     model: BayesianNetwork
-    filled: Filled
-    steps: int = 0
-    settled: bool = True
+    log_likelihood: float
+    steps: int  # Of EM, in the part that took the most.
+    exact: bool
+    notes: list[str]
 
 
 def shaped(
@@ -59,26 +61,51 @@ def fixed_in(model: BayesianNetwork) -> list[str]:
 
 def fit_network(
     model: BayesianNetwork, seen: Observations, smoothing: float, progress: Progress
-) -> tuple[Run, bool, list[str]]:
-    """Return the best run, whether its steps were exact, and notes."""
+) -> Fitted:
     starts = [_start(model, seen, seed) for seed in range(STARTS if model.graph.latent else 1)]
-    step, exact = step_for(starts[0], seen)
-    if len(seen.columns) == len(model.states) and not seen.gaps:
-        fitted = _maximized(model, step(starts[0]), smoothing)
-        run = Run(fitted, step(fitted))
+    mechanisms, unseen = dict(model.mechanisms), set[str]()
+    total, steps, exact, settled, done = 0.0, 0, True, True, 0
+    with one_blas_thread():
+        for part in parts(starts[0], seen):
+            report = part_of(progress, *np.array([done, done + len(part.names)]) / len(mechanisms))
+            report("Fitting the numbers", 0)
+            # The present numbers may be the best start.
+            tried = [*starts, model] if part.model.graph.latent else starts[:1]
+            climb, exactly = _fit_part(part, tried, smoothing, report)
+            mechanisms |= {name: climb.model.mechanisms[name] for name in part.names}
+            unseen.update(name for name in climb.free if _has_unseen_rows(climb, name))
+            total, done = total + climb.filled.log_likelihood, done + len(part.names)
+            steps = max(steps, climb.steps)
+            exact, settled = exact and exactly, settled and climb.settled
+    guessed = listed([name for name in mechanisms if name in unseen])
+    notes = [f"Some rows of {guessed} match no case, and have equal probabilities."] * bool(unseen)
+    notes += ["EM had not quite settled when it stopped."] * (not settled)
+    fitted = BayesianNetwork(model.graph, mechanisms, model.states)
+    return Fitted(fitted, total, steps, exact, notes)
+
+
+def _fit_part(
+    part: Part, starts: list[BayesianNetwork], smoothing: float, progress: Progress
+) -> tuple[Climb, bool]:
+    """Return the best climb, and whether its steps were exact."""
+    step, exact = step_for(part)
+    most, tolerance = (1000, 1e-8) if exact else (100, 1e-5)
+    fixed = fixed_in(part.model)
+    free = [name for name in part.names if name not in fixed]
+
+    def trial(number: int) -> Climb:
+        climb = Climb(part.having(starts[number].mechanisms), free, step, smoothing)
+        if len(starts) > 1:
+            progress("Trying starting points", 0.3 * number / len(starts))
+            climb.on(_TRIAL_STEPS, tolerance * part.seen.weights.sum(), silent)
+        return climb
+
+    best = max(map(trial, range(len(starts))), key=lambda climb: climb.filled.log_likelihood)
+    if part.complete:
+        best.at_once()
     else:
-        most, tolerance = (1000, 1e-8) if exact else (100, 1e-5)
-        tolerance *= seen.weights.sum()
-        if model.graph.latent:
-            trials: list[Run] = []
-            for start in (*starts, model):  # The present numbers may be the best start.
-                progress("Trying starting points", 0.3 * len(trials) / (STARTS + 1))
-                trials.append(
-                    _climbed(start, step, smoothing, _TRIAL_STEPS, tolerance, progress, 0)
-                )
-            starts = [max(trials, key=lambda trial: trial.filled.log_likelihood).model]
-        run = _climbed(starts[0], step, smoothing, most, tolerance, progress, 0.7)
-    return run, exact, _unseen_rows(run.model, run.filled)
+        best.on(most, tolerance * part.seen.weights.sum(), part_of(progress, 0.3, 1))
+    return best, exact
 
 
 def _start(model: BayesianNetwork, seen: Observations, seed: int) -> BayesianNetwork:
@@ -104,45 +131,10 @@ def _start(model: BayesianNetwork, seen: Observations, seed: int) -> BayesianNet
     return BayesianNetwork(model.graph, mechanisms, model.states)
 
 
-def _climbed(
-    model: BayesianNetwork,
-    step: Step,
-    smoothing: float,
-    most: int,
-    tolerance: float,
-    progress: Progress,
-    share: float,
-) -> Run:
-    before = -inf
-    for steps in range(most + 1):
-        filled = step(model)
-        settled = steps > 1 and not abs(filled.log_likelihood - before) >= tolerance
-        if settled or steps == most:
-            break
-        if share:
-            progress(f"EM, step {steps + 1}", 1 - share * 0.97**steps)
-        model, before = _maximized(model, filled, smoothing), filled.log_likelihood
-    return Run(model, filled, steps, settled)
-
-
-def _maximized(model: BayesianNetwork, filled: Filled, smoothing: float) -> BayesianNetwork:
-    mechanisms, fixed = dict(model.mechanisms), set(fixed_in(model))
-    for name, old in model.mechanisms.items():
-        columns, weights = filled.family(name)
-        if name not in fixed and weights.any():
-            new = estimated(type(old), name, old.parents, model.states, columns, weights, smoothing)
-            if isinstance(new, Linear) and name in model.graph.latent:
-                new = Linear(new.weights, new.intercept if new.weights else 0.0)  # It has no unit.
-            mechanisms[name] = new
-    return BayesianNetwork(model.graph, mechanisms, model.states)
-
-
-def _unseen_rows(model: BayesianNetwork, filled: Filled) -> list[str]:
-    guessed, fixed = [], set(fixed_in(model))
-    for name, table in model.mechanisms.items():
-        if isinstance(table, Table) and table.parents and name not in fixed:
-            columns, weights = filled.family(name)
-            rows = laws.row_numbers(table.parents, model.states, columns)
-            guessed += [name] * (not np.bincount(rows, weights, len(table.rows)).all())
-    note = f"Some rows of {listed(guessed)} match no case, and have equal probabilities."
-    return [note] * bool(guessed)
+def _has_unseen_rows(climb: Climb, name: str) -> bool:
+    table = climb.model.mechanisms[name]
+    if not (isinstance(table, Table) and table.parents):
+        return False
+    columns, weights = climb.filled.family(name)
+    rows = laws.row_numbers(table.parents, climb.model.states, columns)
+    return not np.bincount(rows, weights, len(table.rows)).all()
