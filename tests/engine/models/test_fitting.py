@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.special import expit
+from scipy.stats import norm
 
 import dagscope as ds
 from dagscope.errors import DataError
 from dagscope.models import examples
+from dagscope.models.fitting.observations import observations
+from dagscope.models.fitting.parts import parts
 from enumeration import binary, distribution, network, random_network, worlds
 
 
@@ -67,18 +71,99 @@ def test_em_fills_gaps_that_depend_on_what_was_seen():
     assert "by EM" in fitted.sentence
 
 
-def test_em_reports_the_likelihood_of_what_was_seen_and_beats_the_truth():
-    true = random_network(5, 4, zeros=0, latent="A")
-    frame = with_gaps(ds.simulate(true, 200, 0).frame.astype(str), 0.2)
+@pytest.mark.parametrize("tree", [True, False])
+@pytest.mark.parametrize(
+    ("roles", "gappy"),
+    [({"latent": "A"}, "BCDE"), ({"latent": "B"}, "E"), ({"selected": "C"}, "D")],
+)
+def test_em_reports_the_likelihood_of_what_was_seen_and_beats_the_truth(
+    roles, gappy, tree, monkeypatch
+):
+    if not tree:
+        monkeypatch.setattr("dagscope.models.fitting.expectation.tree_for", lambda _: None)
+    true = random_network(5, 5, zeros=0, **roles)
+    frame = ds.simulate(true, 200, 0).frame.astype(str)
+    frame[[*gappy]] = with_gaps(frame[[*gappy]], 0.2)
 
     def likelihood(model):
         seen = frame.value_counts(dropna=False).items()
         rows = [({k: v for k, v in zip(frame, row, strict=True) if v == v}, n) for row, n in seen]
-        return sum(n * log(sum(w for _, w in worlds(model, row))) for row, n in rows)
+        chosen = {name: max(model.states[name]) for name in model.graph.selected}
+        whole, *chances = (
+            sum(w for _, w in worlds(model, row | chosen)) for row in [{}, *(r for r, _ in rows)]
+        )
+        return np.log(np.divide(chances, whole)) @ [n for _, n in rows]
 
-    fitted = ds.fit(ds.random_model(true, 9), frame)
-    assert fitted.log_likelihood == approx(likelihood(fitted.model))
-    assert fitted.log_likelihood > likelihood(true)
+    fitted = ds.fit(ds.random_model(true, 9, only=true.states.keys() - true.graph.selected), frame)
+    slack = 3 if "approximate" in fitted.sentence else 1e-6
+    assert fitted.log_likelihood == approx(likelihood(fitted.model), abs=slack)
+    assert likelihood(fitted.model) > likelihood(true)
+
+
+def test_parts_are_tied_by_what_is_hidden_missing_or_selected():
+    graph = ds.parse_graph("dag { A -> B <- H -> C -> D -> E -> Z  F -> G -> S -> I  E -> I }")
+    graph = graph.replace(latent=["H", "Z"], selected="S")
+    model = ds.random_model(graph, 0)
+    frame = ds.simulate(model, 50, 0).frame.astype(str)
+    frame.loc[0, "D"] = None
+    found = {"".join(sorted(part.names)) for part in parts(model, observations(model, frame))}
+    assert found == {"A", "BCH", "DE", "FGS", "I"}
+    assert ds.fit(model, frame).model.mechanisms["Z"] == model.mechanisms["Z"]
+
+
+def test_the_likelihood_of_mixed_data_is_the_integral_over_what_is_unknown():
+    true = network(
+        {
+            "A": binary("", 0.4),
+            "H": ds.Linear({}),
+            "X": ds.Linear({"A": 1, "H": 1}),
+            "Y": ds.Linear({"H": 1}),
+            "L": ds.Logistic({"H": 1.5, "A": -1}),
+            "Z": ds.Linear({"L": 2}),
+        },
+        latent="H",
+    )
+    frame = ds.simulate(true, 2000, 0).frame.astype(float)
+    frame["L"] = with_gaps(frame["L"], 0.3)
+    fitted = ds.fit(ds.random_model(true, 1), frame)
+
+    def likelihood(model):
+        m, cells = model.mechanisms, {name: frame[[name]].to_numpy() for name in frame}
+        cells["H"], total = np.linspace(-6, 6, 121), 0
+
+        def score(name):
+            return sum(weight * cells[parent] for parent, weight in m[name].weights.items())
+
+        for state in (0, 1):
+            cells["L"] = state
+            chance = expit((2 * state - 1) * (m["L"].bias + score("L"))) * norm.pdf(cells["H"])
+            for n in "XYZ":
+                chance = chance * norm.pdf(cells[n], m[n].intercept + score(n), m[n].sd)
+            total += chance.sum(axis=1) * 0.1 * (frame["L"] != 1 - state)
+        return np.log(total * np.take(m["A"].rows[0], frame["A"].astype(int))).sum()
+
+    assert fitted.log_likelihood == approx(likelihood(fitted.model), rel=2e-3)
+    assert likelihood(fitted.model) > likelihood(true)
+
+
+@pytest.mark.parametrize("share", [0, 0.2])
+def test_a_logit_copes_with_states_that_no_case_has(share):
+    line = ds.Logistic({"X": 1.5}, 2, tuple(np.linspace(0, 4, 12)[1:]))
+    true = network({"X": ds.Linear({}), "L": line})
+    frame = ds.simulate(true, 4000, 0).frame.astype(float)
+    frame["L"] = with_gaps(frame["L"] // 3 * 3 + 1, share).clip(upper=10)
+    found = ds.fit(ds.random_model(true, 0), frame).model.mechanisms["L"]
+    assert len(found.cuts) == 11
+    assert found.weights["X"] == approx(1.5, abs=0.1)
+
+
+def test_the_present_numbers_may_leave_out_a_parent():
+    true = network(
+        {"H": binary("", 0.3)} | {n: ds.Logistic({"H": 3}, -1) for n in "ABC"}, latent="H"
+    )
+    source = ds.BayesianNetwork(true.graph, {**true.mechanisms, "A": ds.Logistic({})})
+    data = ds.simulate(true, 3000, 0)
+    assert ds.fit(source, data).log_likelihood == approx(ds.fit(true, data).log_likelihood)
 
 
 def test_em_finds_hidden_classes():

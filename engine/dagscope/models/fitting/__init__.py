@@ -9,7 +9,7 @@ from dagscope.graph.graph import Graph
 from dagscope.models.editing import with_states
 from dagscope.models.filling import blank_model
 from dagscope.models.fitting.fields import fit_field
-from dagscope.models.fitting.networks import STARTS, fit_network, fixed_in, shaped
+from dagscope.models.fitting.networks import fit_network, fixed_in, shaped
 from dagscope.models.fitting.observations import observations
 from dagscope.models.model import BayesianNetwork, MarkovField, Model
 from dagscope.progress import Progress, silent
@@ -48,10 +48,12 @@ def fit(
     else:
         old = source if isinstance(source, BayesianNetwork) else None
         start = shaped(graph, old, {**model.states, **seen.states})
-        model, log_likelihood, steps, exact, remarks = fit_network(start, seen, smoothing, progress)
+        model, log_likelihood, steps, starts, exact, remarks = fit_network(
+            start, seen, smoothing, progress
+        )
         if steps:
             how = f" by {'EM' if exact else 'sampled, approximate EM'} in {counted(steps, 'step')}"
-            how += f", from the best of {STARTS + 1} starts" * bool(graph.latent)
+            how += f", from the best of {starts} starts" * (starts > 1)
         notes += remarks
         notes += [f"Kept as they were: {listed(fixed)}."] if (fixed := fixed_in(start)) else []
         if graph.selected:

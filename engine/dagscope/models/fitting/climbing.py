@@ -1,14 +1,16 @@
 """EM with momentum, which is dropped whenever the likelihood falls."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
+from dagscope.arrays import Floats
 from dagscope.errors import DataError
 from dagscope.models import laws
 from dagscope.models.fitting.estimates import estimated
 from dagscope.models.fitting.expectation import Step
-from dagscope.models.mechanisms import Linear, Logistic, Mechanism, Table
+from dagscope.models.mechanisms import Linear, Logistic, Mechanism, NoisyOr, Table
 from dagscope.models.model import BayesianNetwork
 from dagscope.progress import Progress
 
@@ -23,12 +25,13 @@ class Climb:
         self.filled, self.steps, self.settled = step(model), 0, False
         self._last, self._run = dict[str, Mechanism](), 0
 
-    def at_once(self) -> None:
+    def at_once(self) -> Self:
         """Complete data need no EM."""
         self.model = self._having(self._maximized(roughly=False))
         self.filled, self.settled = self.step(self.model), True
+        return self
 
-    def on(self, most: int, tolerance: float, progress: Progress) -> None:
+    def on(self, most: int, tolerance: float, progress: Progress) -> Self:
         """Go on until a plain step gains less than `tolerance`, or there have been `most`."""
         while self.steps < most and not self.settled:
             progress(f"EM, step {self.steps + 1}", 1 - 0.97**self.steps)
@@ -41,6 +44,7 @@ class Climb:
             self.settled = self.steps > 1 and not pushed and not abs(gain) >= tolerance
             self._run = self._run * pushed + 1 if gain >= tolerance else 0
             self._last = best
+        return self
 
     def _pushed(self, best: dict[str, Mechanism]) -> bool:
         """Move past `best`, the further the longer the run has been, if that is uphill."""
@@ -80,7 +84,7 @@ def _beyond(old: Mechanism, new: Mechanism, share: float) -> Mechanism:
     def line(a: float, b: float) -> float:
         return b + share * (b - a)
 
-    def positive(a: object, b: object) -> np.ndarray:
+    def positive(a: object, b: object) -> Floats:
         """By ratios, so as never to reach 0, from which EM cannot come back."""
         first, second = np.asarray(a, float), np.asarray(b, float)
         return np.asarray(second * (second / first.clip(1e-300)).clip(0.5, 2) ** share)
@@ -88,6 +92,10 @@ def _beyond(old: Mechanism, new: Mechanism, share: float) -> Mechanism:
     if isinstance(old, Table) and isinstance(new, Table):
         rows = positive(old.rows, new.rows)
         return laws.as_table(new.parents, rows / rows.sum(axis=1, keepdims=True))
+    if isinstance(old, NoisyOr) and isinstance(new, NoisyOr):
+        hazards = [laws.hazard([each.leak, *each.weights.values()]) for each in (old, new)]
+        leak, *strengths = (-np.expm1(-positive(*hazards))).tolist()
+        return NoisyOr(dict(zip(new.weights, strengths, strict=True)), leak)
     if isinstance(old, Linear | Logistic) and isinstance(new, Linear | Logistic):
         weights = {name: line(old.weights[name], w) for name, w in new.weights.items()}
         base = line(laws.base_score(old), laws.base_score(new))

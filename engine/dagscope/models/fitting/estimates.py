@@ -21,6 +21,7 @@ from dagscope.models.mechanisms import (
 )
 
 _RIDGE = 0.01  # On standardized log odds. It keeps them finite where the data separate perfectly.
+_ROOM = 1e-8  # The share of a logit's state that no case has. It keeps the cuts apart.
 
 
 def estimated(
@@ -35,7 +36,8 @@ def estimated(
 ) -> Mechanism:
     """`smoothing` is a count added to each cell of a table, or a penalty on logistic weights.
 
-    From numbers that are `near`, a logit takes only the few steps that a round of EM needs.
+    A search starts from the numbers that are `near`, and a logit's then takes only the few steps
+    that a round of EM needs.
     """
     if kind is Table:
         family = (*parents, name)
@@ -49,7 +51,9 @@ def estimated(
         x[:, place] = laws.numbers(states[parent], columns[parent])
     if kind is NoisyOr:
         on = columns[name] == ranked(states[name])[1]
-        leak, *strengths = _noisy_or((x != 0).astype(float), on, weights)
+        guess = near if isinstance(near, NoisyOr) else NoisyOr(dict.fromkeys(parents, 0.25), 0.25)
+        hazards = laws.hazard([guess.leak, *map(guess.weights.get, parents)])
+        leak, *strengths = _noisy_or((x != 0).astype(float), on, weights, hazards)
         return NoisyOr(dict(zip(parents, strengths, strict=True)), leak)
     shares = weights / weights.sum()
     centres = shares @ x
@@ -63,7 +67,9 @@ def estimated(
         base, sd = shares @ columns[name], sqrt(shares @ (y - x @ slopes) ** 2)
     else:
         ranks = np.argsort(ranked(states[name]))[columns[name]]
-        start: Floats = np.append(np.zeros(len(parents)), np.arange(len(states[name]) - 1.0))
+        counts = np.bincount(ranks, shares, len(states[name])) + _ROOM
+        levels = np.log(counts.cumsum()[:-1] / counts[::-1].cumsum()[-2::-1])
+        start: Floats = np.append(np.zeros(len(parents)), levels)
         if isinstance(near, Logistic):
             before = np.array([near.weights[parent] for parent in parents])
             levels = np.array([0, *near.cuts]) - near.bias - centres @ before
@@ -90,7 +96,7 @@ def _ordered_logit(
     """Newton's method on the slopes, then the rising levels of the score that part the states."""
     count, ridge = x.shape[1], _RIDGE + smoothing
     width = len(numbers) - count + 1
-    sizes = np.bincount(ranks, weights, width)[1:-1] + 1e-6  # An unseen state keeps some room.
+    sizes = np.bincount(ranks, weights, width)[1:-1] + _ROOM * weights.sum()
     differences = np.diff(np.eye(width - 1), axis=0)
 
     def loss(numbers: Floats) -> tuple[float, Floats, Floats]:
@@ -124,7 +130,7 @@ def _ordered_logit(
         for share in 0.5 ** np.arange(60):
             trial = numbers - share * step
             if (np.diff(trial[count:]) > 1e-12).all():
-                if done:
+                if done and share == 1:
                     return np.asarray(trial)
                 if (found := loss(trial))[0] < value:
                     break
@@ -134,7 +140,7 @@ def _ordered_logit(
     return numbers
 
 
-def _noisy_or(active: Floats, on: Any, weights: Floats) -> list[float]:
+def _noisy_or(active: Floats, on: Any, weights: Floats, start: Floats) -> list[float]:
     """The likelihood is concave in the hazards, of which the leak's comes first."""
     causes, shares = np.column_stack([np.ones(len(on)), active]), weights / weights.sum()
 
@@ -144,10 +150,8 @@ def _noisy_or(active: Floats, on: Any, weights: Floats) -> list[float]:
         value = shares @ np.where(on, -np.log(chances), scores)
         return value, (shares * np.where(on, 1 - 1 / chances, 1)) @ causes
 
-    count = causes.shape[1]
-    found: list[float] = (
-        -np.expm1(-minimized(loss, np.full(count, 0.3), [(1e-7, 20)] * count))
-    ).tolist()
+    best = minimized(loss, start.clip(1e-3, 20), [(1e-7, 20)] * len(start))
+    found: list[float] = (-np.expm1(-best)).tolist()
     return found
 
 

@@ -1,9 +1,11 @@
 """Fitting a Bayesian network part by part: directly, or by EM from several starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from dagscope.data.threads import one_blas_thread
 from dagscope.graph.graph import Graph
@@ -16,17 +18,18 @@ from dagscope.models.fitting.observations import Observations
 from dagscope.models.fitting.parts import Part, parts
 from dagscope.models.mechanisms import Equation, Linear, Logistic, Mechanism, NoisyOr, States, Table
 from dagscope.models.model import BayesianNetwork, parents_in, states_for
-from dagscope.progress import Progress, part_of, silent
+from dagscope.progress import Progress, part_of
 from dagscope.prose import listed
 
-STARTS = 5
-_TRIAL_STEPS = 15
+_STARTS = 5
+_HEATS = (4, 3), (8, 2), (60, 1)  # After so many steps, so many of the starts go on.
 
 
 class Fitted(NamedTuple):
     model: BayesianNetwork
     log_likelihood: float
     steps: int  # Of EM, in the part that took the most.
+    starts: int
     exact: bool
     notes: list[str]
 
@@ -47,6 +50,10 @@ def shaped(
                 fits &= len(before.parents) == len(parents) or name in graph.selected
             else:
                 fits = len(own) == len(old.states[name])
+                if name not in graph.selected:  # All starts need the same parents, in one order.
+                    before = replace(
+                        before, weights=dict.fromkeys(parents, 0.0) | {**before.weights}
+                    )
             mechanism = before if fits else mechanism
         mechanisms[name] = mechanism
     return BayesianNetwork(graph, mechanisms, states)
@@ -62,26 +69,27 @@ def fixed_in(model: BayesianNetwork) -> list[str]:
 def fit_network(
     model: BayesianNetwork, seen: Observations, smoothing: float, progress: Progress
 ) -> Fitted:
-    starts = [_start(model, seen, seed) for seed in range(STARTS if model.graph.latent else 1)]
+    starts = [_start(model, seen, seed) for seed in range(_STARTS if model.graph.latent else 1)]
     mechanisms, unseen = dict(model.mechanisms), set[str]()
-    total, steps, exact, settled, done = 0.0, 0, True, True, 0
+    total, steps, tries, exact, settled, done = 0.0, 0, 1, True, True, 0
     with one_blas_thread():
         for part in parts(starts[0], seen):
-            report = part_of(progress, *np.array([done, done + len(part.names)]) / len(mechanisms))
-            report("Fitting the numbers", 0)
+            report = part_of(
+                progress, done / len(mechanisms), (done + len(part.names)) / len(mechanisms)
+            )
             # The present numbers may be the best start.
             tried = [*starts, model] if part.model.graph.latent else starts[:1]
             climb, exactly = _fit_part(part, tried, smoothing, report)
             mechanisms |= {name: climb.model.mechanisms[name] for name in part.names}
             unseen.update(name for name in climb.free if _has_unseen_rows(climb, name))
             total, done = total + climb.filled.log_likelihood, done + len(part.names)
-            steps = max(steps, climb.steps)
+            steps, tries = max(steps, climb.steps), max(tries, len(tried))
             exact, settled = exact and exactly, settled and climb.settled
     guessed = listed([name for name in mechanisms if name in unseen])
     notes = [f"Some rows of {guessed} match no case, and have equal probabilities."] * bool(unseen)
     notes += ["EM had not quite settled when it stopped."] * (not settled)
     fitted = BayesianNetwork(model.graph, mechanisms, model.states)
-    return Fitted(fitted, total, steps, exact, notes)
+    return Fitted(fitted, total, steps, tries, exact, notes)
 
 
 def _fit_part(
@@ -89,23 +97,24 @@ def _fit_part(
 ) -> tuple[Climb, bool]:
     """Return the best climb, and whether its steps were exact."""
     step, exact = step_for(part)
-    most, tolerance = (1000, 1e-8) if exact else (100, 1e-5)
     fixed = fixed_in(part.model)
     free = [name for name in part.names if name not in fixed]
-
-    def trial(number: int) -> Climb:
-        climb = Climb(part.having(starts[number].mechanisms), free, step, smoothing)
-        if len(starts) > 1:
-            progress("Trying starting points", 0.3 * number / len(starts))
-            climb.on(_TRIAL_STEPS, tolerance * part.seen.weights.sum(), silent)
-        return climb
-
-    best = max(map(trial, range(len(starts))), key=lambda climb: climb.filled.log_likelihood)
+    climbs: Iterable[Climb] = (
+        Climb(part.having(start.mechanisms), free, step, smoothing) for start in starts
+    )
     if part.complete:
-        best.at_once()
-    else:
-        best.on(most, tolerance * part.seen.weights.sum(), part_of(progress, 0.3, 1))
-    return best, exact
+        progress("Fitting the numbers", 0)
+        return next(iter(climbs)).at_once(), exact
+    most, tolerance = (1000, 1e-8) if exact else (100, 1e-5)
+    tolerance *= part.seen.weights.sum()
+
+    def trying(stage: str, done: float) -> None:
+        progress("Trying starting points", 0)
+
+    for steps, kept in _HEATS if len(starts) > 1 else ():
+        heat = (climb.on(steps, tolerance, trying) for climb in climbs)
+        climbs = nlargest(kept, heat, key=lambda climb: climb.filled.log_likelihood)
+    return next(iter(climbs)).on(most, tolerance, progress), exact
 
 
 def _start(model: BayesianNetwork, seen: Observations, seed: int) -> BayesianNetwork:

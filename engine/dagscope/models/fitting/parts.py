@@ -47,12 +47,13 @@ def parts(model: BayesianNetwork, seen: Observations) -> Iterator[Part]:
     for group in (*groups, bits.ancestors(graph.selected_mask)):
         for node in members(group):
             ties[node] |= group
+    order = {name: place for place, name in enumerate(model.states)}
     for group in components(ties, within=telling):
-        yield _part(model, seen, set(bits.names(group)))
+        yield _part(model, seen, tuple(sorted(bits.names(group), key=order.__getitem__)))
 
 
-def _part(model: BayesianNetwork, seen: Observations, inside: set[str]) -> Part:
-    names = tuple(name for name in model.states if name in inside)
+def _part(model: BayesianNetwork, seen: Observations, names: tuple[str, ...]) -> Part:
+    inside = set(names)
     edges = [(parent, "-->", name) for name in names for parent in model.parents[name]]
     outside = list(dict.fromkeys(parent for parent, *_ in edges if parent not in inside))
     graph = Graph(
