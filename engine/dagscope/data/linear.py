@@ -44,7 +44,8 @@ class Moments:
     def associations(self, questions: Ints) -> Associations:
         found = np.empty((len(questions), 6))
         width = 1 + int(min(self.widest * questions.shape[1], len(self.matrix)))
-        missed = 0 if self.gaps is None else len(self.gaps[2]) / len(self.spans) * width
+        gaps = 0 if self.gaps is None else len(self.gaps[2]) / len(self.spans)
+        missed = gaps * questions.shape[1] / 8  # Rows are taken out in vector blocks.
 
         def work(part: slice) -> None:
             scratch = np.empty((2, width, width))

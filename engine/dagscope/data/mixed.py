@@ -37,9 +37,18 @@ class MixedTester(Tester):
         features = standardise(np.concatenate(blocks))
         self._blocks = np.split(features, np.cumsum(given)[:-1])
         self._moments = Moments(data, features, np.where(self._categorical, given, 1), given)
+        self._has_gaps = [bool(column.any()) for column in data.missing]
         self._ratios: dict[bytes, float] = {}
+        self._bases: dict[tuple[int, ...], tuple[float, Floats]] = {}
 
     def outcomes(self, questions: Ints) -> Outcomes:
+        return self._outcomes(questions, _MOST_COEFFICIENTS)
+
+    def rough_outcomes(self, questions: Ints) -> Outcomes:
+        """With linear regression in place of logistic, which is hundreds of times quicker."""
+        return self._outcomes(questions, 0)
+
+    def _outcomes(self, questions: Ints, most_coefficients: int) -> Outcomes:
         found = self._moments.associations(questions)
         freedom, log_lambda = found.rank_x * found.rank_y, np.minimum(found.log_lambda, 0)
         spare = found.rows - found.rank_given - (found.rank_x + found.rank_y + 1) / 2  # Bartlett's.
@@ -58,7 +67,7 @@ class MixedTester(Tester):
         # Linear regression is no way out: on strong categories it raises false alarms.
         hopeless = logistic & (found.rows < _ROWS_PER_COEFFICIENT * coefficients)
         reliable[hopeless], freedom[hopeless] = False, 0
-        refit = np.flatnonzero(logistic & ~hopeless & (coefficients <= _MOST_COEFFICIENTS))
+        refit = np.flatnonzero(logistic & ~hopeless & (coefficients <= most_coefficients))
 
         def work(part: slice) -> None:
             for number in refit[part]:
@@ -83,7 +92,11 @@ class MixedTester(Tester):
             design, outcome = np.vstack(blocks)[:, rows], indicators(data, predicted)[:, rows]
             without = len(design) - len(blocks[-1])
             weights = np.zeros((len(outcome), len(design)))
-            before = _fit(design[:without], outcome, weights[:, :without])
+            base = predicted, *given, predictor if self._has_gaps[predictor] else -1
+            if base not in self._bases:  # It serves each predictor that leaves the rows the same.
+                start = weights[:, :without].copy()
+                self._bases[base] = _fit(design[:without], outcome, start), start
+            before, weights[:, :without] = self._bases[base]
             self._ratios[key] = max(2 * (_fit(design, outcome, weights) - before), 0)
         return self._ratios[key]
 

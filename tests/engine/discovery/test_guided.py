@@ -11,6 +11,7 @@ import pytest
 import dagscope as ds
 from dagscope.data.dataset import Dataset
 from dagscope.data.encoding import Encoded
+from dagscope.data.mixed import MixedTester
 from dagscope.discovery.guided.consensus import most_typical
 from dagscope.discovery.knowledge import Knowledge
 from dagscope.discovery.why import why
@@ -254,3 +255,12 @@ def test_progress_rises_in_small_steps_and_can_stop_the_search(data):
 
     with pytest.raises(InterruptedError):
         guided(data, progress=cancel)
+
+
+def test_a_mixed_table_far_from_linear_is_ordered_by_rough_gains_and_put_right(monkeypatch):
+    asked, rough = [], MixedTester.rough_outcomes
+    monkeypatch.setattr(MixedTester, "rough_outcomes", lambda *a: asked.append(1) or rough(*a))
+    table = interacting()
+    table["N"] = np.random.default_rng(1).normal(2.0 * (table["D"] == table["D"].iloc[0]))
+    assert edges(guided(table).pag) == {*true_edges(STEM), "D --> N"}
+    assert asked

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dagscope.data.encoding import Encoded
+from dagscope.data.mixed import MixedTester
 from dagscope.data.tester import Tester
 from dagscope.discovery.guided.audit import misfit
 from dagscope.discovery.guided.cancellation import cancelled
@@ -58,7 +59,10 @@ def best_fit(
     edges = {(a, b) for a, b in columns.owner[[first.causes, first.effects]].T.tolist() if a != b}
     off, progress = misfit(data, sorted(edges)), part_of(progress, 0.2, 1)
     if off.log_ratio > _FAR_FROM_LINEAR and settings.test in ("g2", "chi2", "mixed"):
-        return _by_order(data, by_test(tester, order_price, penalty), permissions, progress)
+        gains, rough = by_test(tester.outcomes, order_price, penalty), None
+        if isinstance(tester, MixedTester):
+            rough = by_test(tester.rough_outcomes, order_price, penalty)
+        return _by_order(data, gains, permissions, progress, rough)
     # An edge must explain more than the amount by which the model is typically off.
     price = edge_price(data.rows, size, len(edges))
     notes = (_CAUTION,) if off.deviance > 3 * price else ()
@@ -91,11 +95,17 @@ def _hub_notes(dag: Graph) -> Iterator[Statement]:
         )
 
 
-def _by_order(data: Encoded, gains: Gains, permissions: Permissions, progress: Progress) -> Fit:
+def _by_order(
+    data: Encoded,
+    gains: Gains,
+    permissions: Permissions,
+    progress: Progress,
+    rough: Gains | None = None,
+) -> Fit:
     names = data.names
     edges = [
         (names[cause], "<->" if permissions.apart[effect, cause] else "-->", names[effect])
-        for effect, parents in enumerate(best_parents(gains, permissions, progress))
+        for effect, parents in enumerate(best_parents(gains, rough, permissions, progress))
         for cause in members(parents)
     ]
     graph = Graph(names, edges, "admg")

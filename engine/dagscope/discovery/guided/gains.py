@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from dagscope.arrays import Floats, Ints
 from dagscope.data.encoding import Encoded, standardise
 from dagscope.data.linear import Moments, indicators
-from dagscope.data.tester import Tester
+from dagscope.data.tester import Outcomes
 
 Gains = Callable[[Ints], Floats]
 """For each row (effect, cause, other parents...), by how much that edge improves the score."""
@@ -16,11 +16,11 @@ Gains = Callable[[Ints], Floats]
 _PER_PARAMETER = 2  # As in AIC. BIC's log n for each cell of a table would hide most edges.
 
 
-def by_test(tester: Tester, price: float, penalty: float) -> Gains:
+def by_test(outcomes: Callable[[Ints], Outcomes], price: float, penalty: float) -> Gains:
     """For a test whose statistic is a likelihood ratio."""
 
     def gains(questions: Ints) -> Floats:
-        found = tester.outcomes(questions)
+        found = outcomes(questions)
         return found.statistic - penalty * (_PER_PARAMETER * found.freedom + price)
 
     return gains

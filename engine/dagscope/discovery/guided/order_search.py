@@ -6,22 +6,26 @@ Andrews et al. 2023). Sets of variables are bit masks.
 
 import numpy as np
 
-from dagscope.arrays import Flags
+from dagscope.arrays import Flags, Ints
 from dagscope.discovery.guided.gains import Gains
 from dagscope.discovery.guided.permissions import Permissions
 from dagscope.discovery.skeleton import as_masks
 from dagscope.graph.bits import closure, members
-from dagscope.progress import Progress
+from dagscope.progress import Progress, part_of, silent
 
 _CANDIDATES = 20  # A variable's parents come from those most related to it, and it to them.
-_STARTS, _SWEEPS, _HEAT = 4, 10, 10.0
+_STARTS, _SWEEPS, _HEAT, _COLD = 4, 10, 10.0, 1e-3
+_STAGE = "Ordering the variables"
+_DOUBT = 10  # By so much, a rough gain may fall short of the true one.
 
 
 class _Family:
     """Chooses the parents of one variable by growing and then shrinking, and forgets nothing."""
 
-    def __init__(self, node: int, allowed: int, required: int, gains: Gains) -> None:
-        self._node, self._gains = node, gains
+    def __init__(
+        self, node: int, allowed: int, required: int, gains: Gains, rough: Gains | None
+    ) -> None:
+        self._node, self._gains, self._rough = node, gains, rough
         self._allowed, self._required = allowed | required, required
         self._worth = {required: 0.0}
         self._additions: dict[int, list[int]] = {}
@@ -33,17 +37,32 @@ class _Family:
         before &= self._allowed
         if before not in self._best:
             parents = self._required
-            while more := next((bit for bit in self._promising(parents) if bit & before), 0):
+            while more := self._next(parents, before):
                 parents |= more
             parents = self._shrink(parents)
             self._best[before] = self._worth[parents], parents
         return self._best[before]
 
+    def _next(self, parents: int, before: int) -> int:
+        """Return the most promising addition that is a gain, or 0."""
+        worth = self._worth
+        for bit in self._promising(parents):
+            if bit & before:
+                if parents | bit not in worth:
+                    self._toggled(parents, bit)
+                if worth[parents | bit] > worth[parents]:
+                    return bit
+        return 0
+
     def _promising(self, parents: int) -> list[int]:
         if parents not in self._additions:
-            worth, others = self._worth, self._toggled(parents, self._allowed & ~parents)
-            better = [other ^ parents for other in others if worth[other] > worth[parents]]
-            self._additions[parents] = sorted(better, key=lambda bit: -worth[parents | bit])
+            worth, nodes = self._worth, list(members(free := self._allowed & ~parents))
+            if self._rough and nodes:
+                rises = (self._rough(self._questions(parents, nodes)) + _DOUBT).tolist()
+            else:
+                rises = [worth[other] - worth[parents] for other in self._toggled(parents, free)]
+            ranked = sorted(zip(rises, nodes, strict=True), key=lambda pair: -pair[0])
+            self._additions[parents] = [1 << node for rise, node in ranked if rise > 0]
         return self._additions[parents]
 
     def _shrink(self, parents: int) -> int:
@@ -57,10 +76,13 @@ class _Family:
         """Return, scored, the sets that differ from `parents` in one of `nodes`: all in, or out."""
         worth, sign = self._worth, -1 if nodes & parents else 1
         if fresh := [node for node in members(nodes) if parents ^ 1 << node not in worth]:
-            rows = [[self._node, node, *members(parents & ~(1 << node))] for node in fresh]
-            for node, gain in zip(fresh, self._gains(np.array(rows)).tolist(), strict=True):
+            gains = self._gains(self._questions(parents, fresh)).tolist()
+            for node, gain in zip(fresh, gains, strict=True):
                 worth[parents ^ 1 << node] = worth[parents] + sign * gain
         return [parents ^ 1 << node for node in members(nodes)]
+
+    def _questions(self, parents: int, nodes: list[int]) -> Ints:
+        return np.array([[self._node, node, *members(parents & ~(1 << node))] for node in nodes])
 
 
 class _Order:
@@ -69,7 +91,7 @@ class _Order:
     def __init__(
         self, families: list[_Family], near: list[int], required: list[int], seed: int
     ) -> None:
-        self._families, self._near, self._required = families, near, required
+        self.families, self._near, self._required = families, near, required
         self._random = np.random.default_rng(seed)
         depths = [closure(required, causes).bit_count() for causes in required]
         self._place: list[float] = (depths + self._random.random(len(near))).tolist()
@@ -79,17 +101,18 @@ class _Order:
         ]
 
     def best(self) -> tuple[float, tuple[int, ...]]:
-        found = (family.best(self._before[node]) for node, family in enumerate(self._families))
+        found = (family.best(self._before[node]) for node, family in enumerate(self.families))
         worths, parents = zip(*found, strict=True)
         return sum(worths), parents
 
-    def sweep(self, heat: float) -> None:
-        for node in self._random.permutation(len(self._near)).tolist():
+    def sweep(self, heat: float, progress: Progress = silent) -> None:
+        for done, node in enumerate(self._random.permutation(len(self._near)).tolist()):
+            progress(_STAGE, done / len(self._near))
             self._move(node, heat)
         self._place = np.argsort(np.argsort(self._place)).tolist()
 
     def _move(self, node: int, heat: float) -> None:
-        families, place, before, bit = self._families, self._place, self._before, 1 << node
+        families, place, before, bit = self.families, self._place, self._before, 1 << node
         others = sorted(members(self._near[node]), key=place.__getitem__)
         earlier, lost, first, totals = 0, 0.0, 0, [0.0]
         for other in others:
@@ -108,25 +131,36 @@ class _Order:
             before[other] = before[other] & ~bit if number < slot else before[other] | bit
 
 
-def best_parents(gains: Gains, permissions: Permissions, progress: Progress) -> tuple[int, ...]:
+def best_parents(
+    gains: Gains, rough: Gains | None, permissions: Permissions, progress: Progress
+) -> tuple[int, ...]:
     """Return each variable's parents in the best DAG that was found.
 
+    Where `gains` are slow, `rough` ones find the order, and the gains only put it right.
     A pair that is `apart` may be joined in either direction; that edge stands for a hidden cause.
     """
     required = np.zeros_like(permissions.barred)
     for cause, effect in permissions.required:
         required[effect, cause] = True
-    near = _related(len(required), gains, progress) | required | required.T
+    near = _related(len(required), rough or gains, progress) | required | required.T
     allowed, needs = as_masks(near & (~permissions.barred | permissions.apart)), as_masks(required)
-    families = [_Family(node, allowed[node], needs[node], gains) for node in range(len(near))]
-    found = []
+
+    def families(gains: Gains, rough: Gains | None) -> list[_Family]:
+        return [_Family(n, allowed[n], needs[n], gains, rough) for n in range(len(near))]
+
+    quick, orders = families(rough or gains, None), []
+    annealing = part_of(progress, 0.1, 0.4 if rough else 1)
     for start in range(_STARTS):
-        order = _Order(families, as_masks(near), needs, start)
+        orders.append(order := _Order(quick, as_masks(near), needs, start))
         for sweep in range(_SWEEPS):
-            progress("Ordering the variables", 0.1 + 0.9 * (start + sweep / _SWEEPS) / _STARTS)
-            order.sweep(max(_HEAT * (1 - (sweep + 2) / _SWEEPS), 1e-3))
-        found.append(order.best())
-    return max(found)[1]
+            annealing(_STAGE, (start + sweep / _SWEEPS) / _STARTS)
+            order.sweep(max(_HEAT * (1 - (sweep + 2) / _SWEEPS), _COLD))
+    order = max(orders, key=_Order.best)
+    if rough:
+        order.families = families(gains, rough)
+        for sweep in range(2):
+            order.sweep(_COLD, part_of(progress, 0.4 + 0.3 * sweep, 0.7 + 0.3 * sweep))
+    return order.best()[1]
 
 
 def _related(size: int, gains: Gains, progress: Progress) -> Flags:
