@@ -12,7 +12,7 @@ from time import perf_counter
 shared = Path(sys.argv[1])
 networks = shared / "conformance" / "statistics" / "data" / "networks"
 ARGUMENTS = {
-    "features": [],
+    "features": ["5"],
     "editor": [],
     "formats": [],
     "graph_queries": [shared],

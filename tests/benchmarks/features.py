@@ -1,4 +1,4 @@
-"""Every feature through the API, the command line and the window, at three sizes.
+"""Every feature through the API, the command line and the window, at several sizes.
 
 Usage: python tests/benchmarks/features.py [SEED [SIZE...]]
 
@@ -14,6 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+import numpy as np
+import pandas as pd
 from measuring import DAGSCOPE, heading, random_dag, row, timed, times
 
 import dagscope as ds
@@ -24,14 +26,28 @@ from dagscope.lessons.playing import prepare_all
 from dagscope_resources import resource
 from model_data import linear_rows
 
-SIZES = {"small": (8, 300), "usual": (30, 5000), "tenfold": (300, 50_000)}  # Variables and rows.
+# Variables, rows, and whether some columns are categories or have gaps.
+SIZES = {
+    "small": (8, 300, False), "usual": (30, 5000, False), "survey": (30, 5000, True),
+    "tenfold": (300, 50_000, False),
+}  # fmt: skip
 LESSON = resource("lessons") / "simpson.lesson"
+
+
+def coarsen(frame, names, seed):
+    """Cut a quarter of the columns in two and a quarter in four, and give a fifth 3% of gaps."""
+    rng = np.random.default_rng(seed)
+    for start, labels in enumerate((["no", "yes"], ["red", "blue", "green", "pink"])):
+        for name in names[start::4]:
+            frame[name] = pd.qcut(frame[name], len(labels), labels=labels)
+    for name in names[::5]:
+        frame[name] = frame[name].mask(rng.random(len(frame)) < 0.03)
 
 
 class Study:
     """A random graph with an effect that can be estimated, and data from it, also as files."""
 
-    def __init__(self, variables, rows, seed, folder):
+    def __init__(self, variables, rows, survey, seed, folder):
         graph = random_dag(variables, 3 * variables // 2, variables // 10, seed)
         self.x, _, self.y = next(
             edge
@@ -43,7 +59,10 @@ class Study:
         ds.write_graph(self.graph, folder / "graph.dagitty")
         ds.write_drawing(self.drawing, folder / "laid.dagitty")
         ds.write_network(self.model, folder / "model.bif")
-        linear_rows(graph, rows, seed).round(4).to_csv(folder / "data.csv", index=False)
+        frame = linear_rows(graph, rows, seed).round(4)
+        if survey:
+            coarsen(frame, frame.columns.difference([self.x, self.y]), seed)
+        frame.to_csv(folder / "data.csv", index=False)
         self._data = ds.read_table(folder / "data.csv")
 
     @staticmethod
@@ -95,6 +114,7 @@ FEATURES = {
         lambda s: ds.write_report(s.drawing, s.folder / "report.html", s.data),
         "report laid.dagitty --data data.csv -o report.html",
     ),
+    "fit numbers": (lambda s: ds.fit(s.graph, s.data), "model graph.dagitty --fit data.csv"),
     "beliefs": (
         lambda s: ds.beliefs(ds.read_network(s.folder / "model.bif")), "infer model.bif",
     ),

@@ -78,6 +78,8 @@ def sitting(me, folder):
     yield "report", lambda: (me.command("report"), wait_until((folder / "report.html").exists))
     yield "save", lambda: window.files.save_to(folder / "study.dagscope")
     me.tab("Model")
+    yield "fit numbers", lambda: me.press("Fit to data")
+    me.command("undo")
     yield "beliefs", lambda: me.press("Fill at random")
     yield "simulate", lambda: me.press("Simulate data")
     yield "the manual", lambda: me.command("manual")

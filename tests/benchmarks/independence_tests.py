@@ -1,6 +1,5 @@
 """False alarms, power and speed of each independence test: python independence_tests.py"""
 
-
 import numpy as np
 from measuring import heading, row, times
 
