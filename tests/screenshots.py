@@ -9,7 +9,7 @@ os.environ.update(QT_QPA_PLATFORM="offscreen", DAGSCOPE_HOME=tempfile.mkdtemp())
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 
-from dagscope.models.filling import random_model
+from dagscope.models.filling import blank_model, random_model
 from dagscope_gui.desk import Desk
 from dagscope_gui.document.examples import example
 from dagscope_gui.jobs.pool import close_pools
@@ -41,7 +41,7 @@ def window(desk):
 
 def model_tab(desk):
     u = Driver.open(desk, example("Schooling and wages"))
-    u.editor.update("Fill", numbers=random_model(u.graph, seed=1))
+    u.editor.update("Fill", numbers=random_model(blank_model(u.graph, coin=("no", "yes")), seed=1))
     u.tab("Model")
     poke(u, "Wage", 1)
     poke(u, "Schooling", 0, SHIFT)
