@@ -211,7 +211,18 @@ class Window(QMainWindow):
         self.side.tabs.choose(preferences.tab)
 
     def _arrange(self) -> None:
+        """From the outside in, since Qt styles a widget afresh whenever an ancestor is moved."""
+        self.whole = QWidget()
+        self.setCentralWidget(self.whole)
+        self.foot = column(self.whole, 0)
+        self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self.foot.addWidget(self._columns, 1)
+        self._middle = column(middle := QWidget(), 0)
+        self._columns.addWidget(middle)
+        self._columns.addWidget(self.side)
+        self._columns.setStretchFactor(0, 1)
         rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self._middle.addWidget(rows, 1)
         rows.addWidget(self.board)
         rows.addWidget(self.drawer)
         rows.setSizes([5800, 4200])
@@ -222,16 +233,6 @@ class Window(QMainWindow):
         close.clicked.connect(self.update_actions)
         self.drawer.setCornerWidget(close)
         self.drawer.hide()
-        self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._middle = column(middle := QWidget(), 0)
-        self._middle.addWidget(rows, 1)
-        self._columns.addWidget(middle)
-        self._columns.addWidget(self.side)
-        self._columns.setStretchFactor(0, 1)
-        self.whole = QWidget()
-        self.foot = column(self.whole, 0)
-        self.foot.addWidget(self._columns, 1)
-        self.setCentralWidget(self.whole)
         self.setStatusBar(self.status)
 
     def _connect(self) -> None:

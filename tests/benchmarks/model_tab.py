@@ -18,6 +18,7 @@ from dagscope.drawing.drawing import Drawing
 from dagscope.drawing.layout import placed
 from dagscope.formats.project import Project
 from dagscope.models.filling import random_model
+from dagscope_gui.application import warm_up
 from dagscope_gui.jobs.work import open_project
 from driver import Driver, pause
 from model_driver import state, title
@@ -92,6 +93,8 @@ def brushing(desk):
 
 
 def main(desk):
+    warm_up()  # As the app does after its start.
+    pause(3000)
     for path in map(Path, sys.argv[1:]):
         clicking(desk, path.name, open_project(path)[0])
     for size in (37, 370):
