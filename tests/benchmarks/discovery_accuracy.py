@@ -17,13 +17,12 @@ import flopsearch
 import numpy as np
 from causallearn.search.ConstraintBased.FCI import fci as causal_learn_fci
 from discovery_families import FAMILIES, from_network, make
+from measuring import heading, row
 
 import dagscope as ds
 from dagscope.data.bundled import sachs
 from dagscope.graph.legality import faults
 from dagscope.graph.member import member_edges
-
-sys.path.append(str(Path(__file__).parents[1]))
 from exact_covariance import exact
 
 TARGETS = {
@@ -91,16 +90,6 @@ def scores(source, seeds, test="auto", peers=(flop,)):
         rows.append([len(truth), *(np.nan if r is None else wrong(truth, r) for r in results)])
     ends, guided, *others = ("" if np.isnan(mean) else f"{mean:.1f}" for mean in np.mean(rows, 0))
     return ends, guided, f"{right / max(arrowheads, 1):.2f}", *others
-
-
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def heading(title, *cells):
-    print(f"\n{title}\n")
-    row(*cells)
-    row("---", *["--:"] * (len(cells) - 1))
 
 
 def workload(name, seed):
