@@ -7,6 +7,7 @@ from dagscope.estimation.contrast import Contrast
 from dagscope.graph.graph import Graph
 from dagscope.progress import Progress
 from dagscope.queries.effect_options import EffectOptions
+from dagscope_gui.panels.effect.work import viewed
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -23,11 +24,9 @@ def estimates(
 ) -> "EffectEstimate":
     from dagscope.estimation.effect import Study, still_applying
     from dagscope.queries.effect_question import Question
-    from dagscope.queries.views import derive
 
     xs, asked = graph.exposure, still_applying(saved, graph, data)
-    if view:
-        graph = derive(graph, view).graph
+    graph = viewed(graph, view)
     question = Question.of(graph, xs, asked.outcome, options.within(graph.index))
     return Study(question, data, asked).report(compare=True, progress=progress)
 

@@ -6,8 +6,15 @@ from dagscope.drawing.picture import Emphasis
 from dagscope.graph.graph import Graph
 from dagscope.queries.effect_findings import COEFFICIENTS, PARTS, Card, Verdict
 from dagscope.queries.effect_options import EffectOptions
+from dagscope.queries.views import derive
 
 Piece = Emphasis | Verdict | Card
+
+
+def viewed(graph: Graph, view: str) -> Graph:
+    """Return the view to ask. If it would lack the exposure or outcome, the drawing says why."""
+    askable = view and (graph.exposure | graph.outcome).issubset(graph.observed)
+    return derive(graph, view).graph if askable else graph
 
 
 def answers(
@@ -23,12 +30,10 @@ def answers(
     from dagscope.queries.effect import effect_parts
     from dagscope.queries.effect_question import causal_edges
     from dagscope.queries.strategy_cards import coefficients_card, parts_card
-    from dagscope.queries.views import derive
 
     yield Emphasis(causal=causal_edges(graph, options.direct))
     x, y = graph.exposure, graph.outcome
-    if view and (x | y).issubset(graph.observed):  # Else the drawing says why it cannot be asked.
-        graph = derive(graph, view).graph
+    graph = viewed(graph, view)
     given = tuple(name for name in given if name in graph.index)
     options, lacking = options.within(graph.index), lacking.intersection(graph.index)
     yield from effect_parts(graph, x, y, options, given, lacking=lacking, longer=lengths)
