@@ -26,6 +26,7 @@ from dagscope.formats.exporting import Export
 from dagscope.formats.graph_files import DPI, DPI_RANGE
 from dagscope.queries.views import VIEWS
 from dagscope_gui import export_jobs
+from dagscope_gui.canvas.pane import OUTDATED
 from dagscope_gui.dialogs import choose_target
 from dagscope_gui.document.stage import DRAWN, FOUND
 from dagscope_gui.export_jobs import Clip, Preview
@@ -40,8 +41,6 @@ from dagscope_gui.widgets.text import Button, Label
 
 if TYPE_CHECKING:
     from dagscope_gui.window import Window
-
-_OUTDATED = "The data have changed since this graph was found."
 
 
 class _Sheet(QWidget):
@@ -195,7 +194,7 @@ class ExportDialog(QDialog):
         """Say how large an image will be and what is left out, and enable what can be done."""
         self._allow(self.preview is not None)
         outdated = self.view.currentData() == FOUND and self._document.editor.project.outdated
-        remarks = [_OUTDATED] * outdated + (self.preview.remarks if self.preview else [])
+        remarks = [OUTDATED] * outdated + (self.preview.remarks if self.preview else [])
         self._say("", " ".join(remarks), "warning")
         self.size_note.clear()
         if self.preview and self.format.currentData() == "png":

@@ -276,3 +276,8 @@ def window_of(widget: QWidget) -> Window:
     window = widget.window()
     assert isinstance(window, Window)
     return window
+
+
+def run_command(widget: QWidget, id: str) -> None:
+    """Do what a menu entry of the widget's window does."""
+    window_of(widget).action[id].trigger()

@@ -26,7 +26,7 @@ _FADE_MS = 120  # An answer that takes longer than this fades the picture that i
 _BLANK = "Double-click to add a variable, and type its name. Drag from its rim to draw an arrow."
 _NOTHING_DRAWN = "This view is derived from your drawing, which is empty."
 _NOTHING_FOUND = "Nothing here yet. The Discover tab finds a graph in a table of data."
-_OUTDATED = "The data have changed since this graph was found."
+OUTDATED = "The data have changed since this graph was found."
 
 
 class Pane(QWidget):
@@ -195,7 +195,7 @@ class Pane(QWidget):
             if graph.nodes and not self.editor.project.outdated:
                 sentence = self._derived[0].sentence if self._derived else ""
             else:
-                sentence, tone = (_OUTDATED, "warning") if graph.nodes else (_NOTHING_FOUND, "")
+                sentence, tone = (OUTDATED, "warning") if graph.nodes else (_NOTHING_FOUND, "")
                 offers.append(("Go to Discover", lambda: self.stage.panel_wanted.emit("Discover")))
         elif not self.editor.graph.nodes:
             sentence = _BLANK if self.view == DRAWN else _NOTHING_DRAWN

@@ -10,7 +10,7 @@ from dagscope_gui.document.editor import Editor
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import Button, Label
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command
 
 if TYPE_CHECKING:
     from dagscope_gui.data.workspace import Workspace
@@ -36,8 +36,10 @@ class DataPane(Panel):
         layout.addLayout(buttons)
         layout.addStretch()
         buttons.addStretch()
-        buttons.addWidget(Button("Load data…", lambda: self._run("load_data"), "primary"))
-        buttons.addWidget(Button("Try the Sachs protein data", lambda: self._run("load_sachs")))
+        buttons.addWidget(Button("Load data…", lambda: run_command(self, "load_data"), "primary"))
+        buttons.addWidget(
+            Button("Try the Sachs protein data", lambda: run_command(self, "load_sachs"))
+        )
         buttons.addStretch()
 
     def inputs(self) -> tuple[object, ...]:
@@ -67,9 +69,6 @@ class DataPane(Panel):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
-            self._run("paste")
+            run_command(self, "paste")
         else:
             super().keyPressEvent(event)
-
-    def _run(self, command: str) -> None:
-        window_of(self).action[command].trigger()

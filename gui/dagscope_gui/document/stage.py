@@ -169,3 +169,8 @@ class Stage(QObject):
         """Send clicks on variables to `picker`, and show `hint` in the status bar."""
         self.picker, self.hint = picker, hint
         self.hint_changed.emit()
+
+    def unpick(self, picker: Callable[[str], object]) -> None:
+        """Give the canvas its clicks back, unless another picker has them by now."""
+        if self.picker == picker:
+            self.pick(None)

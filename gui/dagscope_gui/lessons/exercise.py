@@ -81,7 +81,7 @@ class Exercise(QObject):
         self._marking.stop()
         self.judging.cancel()
         self.watching.cancel()
-        self._release()
+        self._stage.unpick(self._click)
         self._stage.emphasise(self, None)
         self._stage.hover(Witness())
         self.deleteLater()
@@ -98,11 +98,7 @@ class Exercise(QObject):
         if click and not (attempt.revealed or separating):
             self._stage.pick(self._click, _HINT)
         else:
-            self._release()
-
-    def _release(self) -> None:
-        if self._stage.picker == self._click:
-            self._stage.pick(None)
+            self._stage.unpick(self._click)
 
     def _watch(self) -> None:
         if self._step.watch:

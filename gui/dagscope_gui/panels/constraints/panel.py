@@ -32,7 +32,7 @@ from dagscope_gui.widgets.menus import below, passing_menu
 from dagscope_gui.widgets.picker import NodePicker
 from dagscope_gui.widgets.rows import PageHead
 from dagscope_gui.widgets.text import Button, DropChip, Label, Link
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command
 
 _FIRST_ROWS, _FIRST_TESTS, _FIRST_ALONE, _MOST_KEPT = 3, 5, 12, 24
 _MORE_ROWS = 20
@@ -70,9 +70,7 @@ class ConstraintsPanel(Panel):
         self.reading, self.banner = ReadingChoice(self.editor), Banner()
         self._test = Button("Test against data", partial(self._switch, True), "primary")
         self._load = Link("Load data to test it…", self._load_and_test)
-        self._match = Link(
-            "Match columns", lambda: window_of(self).action["show_matching"].trigger()
-        )
+        self._match = Link("Match columns", partial(run_command, self, "show_matching"))
         self._head = PageHead(partial(self._switch, False), "Tested against data")
         self._unmatched = Label(look="muted")
         self.banner.body.setSpacing(5)
@@ -224,7 +222,7 @@ class ConstraintsPanel(Panel):
 
     def _load_and_test(self) -> None:
         self._awaiting_data = True
-        window_of(self).action["load_data"].trigger()
+        run_command(self, "load_data")
 
     def _switch(self, testing: bool) -> None:
         self._testing, self._lengths = testing, {}

@@ -20,7 +20,7 @@ from dagscope_gui.widgets.blocks import Row
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.rows import spread
 from dagscope_gui.widgets.text import Button, Label, Link, icon, tooltip
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command, window_of
 
 _PURPOSE = (
     "The search finds what the data can tell about causes, and allows for causes that nobody "
@@ -92,8 +92,8 @@ class Home(Page):
         self.runner.run()
 
     def _invite(self) -> QWidget:
-        load = Button("Load a table…", partial(self._command, "load_data"), "primary")
-        example = Link("Try the Sachs protein data", partial(self._command, "load_sachs"))
+        load = Button("Load a table…", partial(run_command, self, "load_data"), "primary")
+        example = Link("Try the Sachs protein data", partial(run_command, self, "load_sachs"))
         invitation = QWidget()
         layout = column(invitation, 10, (0, 4))
         layout.addWidget(Label("Find the graph in your data", "title"))
@@ -101,9 +101,6 @@ class Home(Page):
         layout.addWidget(Flow(load, example, spacing=14))
         layout.addSpacing(10)
         return invitation
-
-    def _command(self, id: str) -> None:
-        window_of(self).action[id].trigger()
 
     def _link(self, title: str, open_page: Callable[[], object]) -> Row:
         arrow = QLabel()

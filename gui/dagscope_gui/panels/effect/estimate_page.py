@@ -22,7 +22,7 @@ from dagscope_gui.widgets.layouts import clear, column
 from dagscope_gui.widgets.progress import ProgressRow
 from dagscope_gui.widgets.rows import PageHead
 from dagscope_gui.widgets.text import Label, Link
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command
 
 
 class EstimatePage(QWidget):
@@ -40,7 +40,9 @@ class EstimatePage(QWidget):
         self.back, self._again = head.back, Link("Estimate again", lambda: self.refresh(self._view))
         self.progress = ProgressRow(self.task, "Progress of the estimate", self._cancel)
         self.banner, self.doubt, self.choices = Banner(), Banner(), Choices()
-        self._match = Link("Match columns to variables", self._show_matching)
+        self._match = Link(
+            "Match columns to variables", partial(run_command, self, "show_matching")
+        )
         self.banner.body.addWidget(self._match)
         self.banner.body.addWidget(self._again)
         self.forest, self._plot = ForestView(self._stage), Card("Estimates compared")
@@ -109,9 +111,6 @@ class EstimatePage(QWidget):
     def _offer_matching(self, failed: bool) -> None:
         lacking = failed and self._editor.project.lacking(self._editor.subject.graph)
         self._match.setVisible(bool(lacking))
-
-    def _show_matching(self) -> None:
-        window_of(self).action["show_matching"].trigger()
 
     def _refuse(self, error: DagscopeError) -> None:
         self.choices.hide()

@@ -34,7 +34,7 @@ from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.blocks import Fold
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import Label
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command
 
 if TYPE_CHECKING:
     from dagscope_gui.panels.effect.estimate_page import EstimatePage
@@ -234,7 +234,7 @@ class EffectPanel(Panel):
         if verdict.fix:
             offer = verdict.fix.sentence[:-1], partial(actions.apply, verdict.fix, self.editor)
         elif verdict.answer is Answer.LACKING:
-            offer = MATCH, self._show_matching
+            offer = MATCH, partial(run_command, self, "show_matching")
         elif verdict.answer is Answer.RESTRICTED:
             offer = "Reset the options", self.options.reset
         elif verdict.answer in (Answer.IMPOSSIBLE, Answer.UNKNOWN) and self.editor.project.data:
@@ -298,7 +298,7 @@ class EffectPanel(Panel):
             view.hide()
             view.more_wanted.connect(partial(self._lengthen, title))
             view.estimate_wanted.connect(partial(self.estimate, title))
-            view.matching_wanted.connect(self._show_matching)
+            view.matching_wanted.connect(partial(run_command, self, "show_matching"))
             if title in self.folds:
                 view.title.hide()
                 view.status.hide()
@@ -307,9 +307,6 @@ class EffectPanel(Panel):
                 place = sum(other in self.cards for other in TITLES[: TITLES.index(title)])
                 self._stack.insertWidget(place, view)
         return self.cards[title]
-
-    def _show_matching(self) -> None:
-        window_of(self).action["show_matching"].trigger()
 
     def _lengthen(self, title: str) -> None:
         self._lengths[title] = 2 * self._lengths.get(title, _FIRST_STEP)

@@ -15,9 +15,8 @@ from dagscope.models.model import Model
 from dagscope_gui.document.editor import Editor
 from dagscope_gui.jobs.task import Task
 from dagscope_gui.panels.model import work
-from dagscope_gui.panels.model.parts import command
 from dagscope_gui.widgets.progress import ProgressRow
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command, window_of
 
 if TYPE_CHECKING:
     from dagscope.data.dataset import Dataset
@@ -69,7 +68,7 @@ class Filling(QObject):
     def fit(self) -> None:
         project = self._editor.project
         if project.data is None:
-            load = "Load a table…", partial(command, self._tab, "load_data")
+            load = "Load a table…", partial(run_command, self._tab, "load_data")
             self._stage.notify("There are no data to fit the numbers to yet.", load)
             return
         source = project.model or project.drawing.graph

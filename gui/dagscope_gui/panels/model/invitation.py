@@ -12,13 +12,13 @@ from dagscope_gui.document.editor import Editor
 from dagscope_gui.document.stage import DRAWN, Remark
 from dagscope_gui.jobs.work import as_dag
 from dagscope_gui.panels.model.filling import Filling
-from dagscope_gui.panels.model.parts import Part, Switch, command, segmenting_title
+from dagscope_gui.panels.model.parts import Part, Switch, segmenting_title
 from dagscope_gui.panels.model.structure import FactorizationCard
 from dagscope_gui.panels.model.work import Sampling
 from dagscope_gui.widgets.layouts import Flow, column
 from dagscope_gui.widgets.menus import below, pop_menu
 from dagscope_gui.widgets.text import Button, Label, Link
-from dagscope_gui.window import window_of
+from dagscope_gui.window import run_command, window_of
 
 _PROMISE = (
     "With numbers, each variable shows what to believe about it. Click a state to observe it or to "
@@ -59,8 +59,8 @@ class Invitation(Part):
         layout = column(others, 4)
         layout.addWidget(Label("Or", "muted"))
         layout.addWidget(self._examples)
-        layout.addWidget(Link("Open a network file…", partial(command, self, "open")))
-        self._segment = Link("", partial(command, self, "segment"))
+        layout.addWidget(Link("Open a network file…", partial(run_command, self, "open")))
+        self._segment = Link("", partial(run_command, self, "segment"))
         layout.addWidget(self._segment)
         self.factorization = FactorizationCard(editor)
         title = Label("Put numbers on the graph", "title")

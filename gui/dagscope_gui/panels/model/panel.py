@@ -14,7 +14,7 @@ from dagscope_gui.panels.model.filling import Filling
 from dagscope_gui.panels.model.inference import Inference
 from dagscope_gui.panels.model.invitation import Invitation
 from dagscope_gui.panels.model.numbers import NumbersPage
-from dagscope_gui.panels.model.parts import Part, Switch, command, segmenting_title
+from dagscope_gui.panels.model.parts import Part, Switch, segmenting_title
 from dagscope_gui.panels.model.structure import IdleArrows, StructurePage
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.blocks import Banner
@@ -22,6 +22,7 @@ from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.menus import below, pop_menu
 from dagscope_gui.widgets.rows import spread
 from dagscope_gui.widgets.text import Link
+from dagscope_gui.window import run_command
 
 BELIEFS, NUMBERS, STRUCTURE = "Beliefs", "Numbers", "Structure"
 _TIPS = {
@@ -147,9 +148,9 @@ class ModelPanel(Panel):
         entries: dict[str, Callable[[], object]] = {
             "Fill at random": self.filling.at_random,
             "Fit to data": self.filling.fit,
-            "Export the network…": partial(command, self, "export_network"),
-            "Open a network file…": partial(command, self, "open"),
-            segmenting_title(self.editor): partial(command, self, "segment"),
+            "Export the network…": partial(run_command, self, "export_network"),
+            "Open a network file…": partial(run_command, self, "open"),
+            segmenting_title(self.editor): partial(run_command, self, "segment"),
             "Remove the numbers": self._remove,
         }
         pop_menu(self, below(self._more), entries.items())

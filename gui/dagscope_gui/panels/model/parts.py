@@ -7,7 +7,6 @@ from dagscope_gui.document.editor import Editor
 from dagscope_gui.panels.panel import Panel
 from dagscope_gui.widgets.layouts import column
 from dagscope_gui.widgets.text import tooltip
-from dagscope_gui.window import window_of
 
 
 class Part(Panel):
@@ -52,11 +51,6 @@ class Switch(QWidget):
 
     def choose(self, title: str) -> None:
         self._group.button(self._titles.index(title)).setChecked(True)
-
-
-def command(widget: QWidget, id: str) -> None:
-    """Run one of the window's commands."""
-    window_of(widget).action[id].trigger()
 
 
 def segmenting_title(editor: Editor) -> str:

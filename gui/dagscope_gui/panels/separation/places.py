@@ -81,16 +81,11 @@ class Places(QWidget):
             hint = f"Click a variable to add it to {TITLES[target]}, and again to take it out"
             self._stage.pick(self._click, hint + " · F2 renames" * (self._stage.view == DRAWN))
         else:
-            self._release()
+            self._stage.unpick(self._click)
 
     def leave(self) -> None:
         self._wanted, self._insisted = "given", False
-        self._release()
-
-    def _release(self) -> None:
-        """Give the canvas its clicks back, unless another panel has them by now."""
-        if self._stage.picker == self._click:
-            self._stage.pick(None)
+        self._stage.unpick(self._click)
 
     def _set(self, question: Question | None) -> None:
         asking.ask(self._editor, question)
